@@ -1,0 +1,1 @@
+//! Settings in, one check out.

@@ -1,0 +1,19 @@
+//! Belfry's types and rules. Nothing here does I/O, awaits or reads the clock: time is an argument.
+
+pub mod access;
+pub mod cause;
+pub mod check;
+pub mod id;
+pub mod incident;
+pub mod monitor;
+pub mod problem;
+pub mod secret;
+pub mod text;
+pub mod time;
+pub mod word;
+
+pub use cause::Cause;
+pub use check::Check;
+pub use problem::Problems;
+pub use secret::{Address, Secret};
+pub use time::Time;

@@ -1,0 +1,46 @@
+//! Shaping text for operators.
+
+use std::borrow::Cow;
+use std::time::Duration;
+
+/// At most `limit` characters, ending in an ellipsis if any were cut.
+pub fn shorten(text: &str, limit: usize) -> Cow<'_, str> {
+    if text.chars().nth(limit).is_none() {
+        return text.into();
+    }
+    text.chars().take(limit.saturating_sub(1)).chain(['…']).take(limit).collect()
+}
+
+/// A span in its two largest units: `45 s`, `3 min 5 s`, `2 h`, `1 d 4 h`.
+pub fn span(span: Duration) -> String {
+    let seconds = span.as_secs();
+    let parts = [
+        (seconds / 86_400, "d"),
+        (seconds / 3600 % 24, "h"),
+        (seconds / 60 % 60, "min"),
+        (seconds % 60, "s"),
+    ];
+    let largest = parts.iter().position(|(count, _)| *count > 0).unwrap_or(parts.len() - 1);
+    let (count, unit) = parts[largest];
+    match parts.get(largest + 1) {
+        Some((rest, smaller)) if *rest > 0 => format!("{count} {unit} {rest} {smaller}"),
+        _ => format!("{count} {unit}"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn text_is_cut_between_characters() {
+        assert_eq!(shorten("größer", 6), "größer");
+        assert_eq!(shorten("größer", 4), "grö…");
+    }
+
+    #[test]
+    fn a_span_keeps_its_two_largest_units() {
+        let spans = [0, 45, 185, 7205, 100_900].map(|seconds| span(Duration::from_secs(seconds)));
+        assert_eq!(spans, ["0 s", "45 s", "3 min 5 s", "2 h", "1 d 4 h"]);
+    }
+}

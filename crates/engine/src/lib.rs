@@ -1,0 +1,1 @@
+//! The supervised loops that schedule, record, deliver and respond.

@@ -1,0 +1,1 @@
+//! OpenStatus's wire types, and its client as a responder platform.

@@ -1,0 +1,1 @@
+//! A public snapshot in; HTML, JSON, feeds and badges out.

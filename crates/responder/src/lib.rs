@@ -1,0 +1,1 @@
+//! Turns outages into incidents.

@@ -1,0 +1,64 @@
+CREATE TABLE monitors (
+    id {id},
+    revision BIGINT NOT NULL, -- the change sequence at its last edit
+    name TEXT NOT NULL,
+    description TEXT NOT NULL,
+    monitor_type TEXT NOT NULL,
+    target TEXT NOT NULL, -- masked
+    parent_id BIGINT REFERENCES monitors ON DELETE SET NULL,
+    active BIGINT NOT NULL,
+    sort_order BIGINT NOT NULL,
+    source TEXT NOT NULL,
+    created_at BIGINT NOT NULL,
+    updated_at BIGINT NOT NULL,
+    push_digest {bytes},
+    search_text TEXT NOT NULL, -- name, target and description, in lower case
+    rules TEXT NOT NULL,
+    shown TEXT NOT NULL, -- the type's settings, masked
+    sealed {bytes} NOT NULL -- the type's settings and the push token
+);
+CREATE INDEX monitors_by_revision ON monitors (id, revision);
+CREATE INDEX monitors_by_name ON monitors (name);
+CREATE INDEX monitors_by_parent ON monitors (parent_id) WHERE parent_id IS NOT NULL;
+CREATE UNIQUE INDEX monitors_by_push ON monitors (push_digest) WHERE push_digest IS NOT NULL;
+
+CREATE TABLE dependencies (
+    monitor_id BIGINT NOT NULL REFERENCES monitors ON DELETE CASCADE,
+    depends_on BIGINT NOT NULL REFERENCES monitors ON DELETE CASCADE,
+    PRIMARY KEY (monitor_id, depends_on)
+);
+CREATE INDEX dependents ON dependencies (depends_on);
+
+CREATE TABLE tags (
+    id {id},
+    name TEXT NOT NULL,
+    name_key TEXT NOT NULL UNIQUE, -- lower case
+    color TEXT NOT NULL
+);
+
+CREATE TABLE monitor_tags (
+    monitor_id BIGINT NOT NULL REFERENCES monitors ON DELETE CASCADE,
+    tag_id BIGINT NOT NULL REFERENCES tags ON DELETE CASCADE,
+    value TEXT,
+    PRIMARY KEY (monitor_id, tag_id)
+);
+CREATE INDEX tagged ON monitor_tags (tag_id, monitor_id);
+
+CREATE TABLE channels (
+    id {id},
+    name TEXT NOT NULL UNIQUE,
+    kind TEXT NOT NULL,
+    active BIGINT NOT NULL,
+    is_default BIGINT NOT NULL, -- given to a new monitor that names no channels
+    sealed {bytes} NOT NULL,
+    created_at BIGINT NOT NULL,
+    updated_at BIGINT NOT NULL
+);
+
+CREATE TABLE monitor_channels (
+    monitor_id BIGINT NOT NULL REFERENCES monitors ON DELETE CASCADE,
+    channel_id BIGINT NOT NULL REFERENCES channels ON DELETE CASCADE,
+    escalation BIGINT NOT NULL,
+    PRIMARY KEY (monitor_id, channel_id)
+);
+CREATE INDEX channel_monitors ON monitor_channels (channel_id);

@@ -1,0 +1,70 @@
+//! The change sequence, by which every running process learns that there is something to read.
+//!
+//! It lives in one row, which a transaction updates first. Such transactions therefore run one at
+//! a time on either engine, and commit in the order of their numbers.
+
+use std::time::Duration;
+
+use tokio::sync::watch;
+
+use crate::{Result, Store, Tx};
+
+/// How soon a change made by another process is seen.
+const POLL: Duration = Duration::from_millis(250);
+
+record! {
+    #[derive(Copy, Default, Eq, PartialOrd, Ord)]
+    pub struct Sequence {
+        /// Advanced by every operation that writes.
+        pub edits: i64,
+        /// Advanced by what Belfry observes: a status that changed, a signal that arrived.
+        pub events: i64,
+    }
+}
+
+impl Store {
+    /// A durable transaction that advances [`Sequence::edits`].
+    pub async fn edit(&self) -> Result<Tx> {
+        self.advance(Sequence { edits: 1, events: 0 }).await
+    }
+
+    /// A durable transaction that advances [`Sequence::events`].
+    pub async fn event(&self) -> Result<Tx> {
+        self.advance(Sequence { edits: 0, events: 1 }).await
+    }
+
+    async fn advance(&self, by: Sequence) -> Result<Tx> {
+        let mut tx = self.write().await?;
+        let sql = "UPDATE change_sequence SET edits = edits + $1, events = events + $2
+                   RETURNING edits, events";
+        tx.sequence = Some(tx.one(sql, params![by.edits, by.events]).await?);
+        Ok(tx)
+    }
+
+    /// Moves at once with this process's commits, and with others' while [`Self::follow`] runs.
+    pub fn changes(&self) -> watch::Receiver<Sequence> {
+        self.sequence().subscribe()
+    }
+
+    /// Follows other processes' commits, until the database fails.
+    pub async fn follow(&self) -> Result<()> {
+        loop {
+            tokio::time::sleep(POLL).await;
+            self.catch_up().await?;
+        }
+    }
+
+    pub(crate) async fn catch_up(&self) -> Result<()> {
+        let sql = "SELECT edits, events FROM change_sequence";
+        self.reached(self.read().await?.one(sql, params![]).await?);
+        Ok(())
+    }
+
+    pub(crate) fn reached(&self, sequence: Sequence) {
+        self.sequence().send_if_modified(|known| {
+            let is_news = sequence > *known;
+            *known = sequence.max(*known);
+            is_news
+        });
+    }
+}

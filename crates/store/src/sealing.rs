@@ -1,0 +1,57 @@
+//! Settings that hold secrets are stored encrypted, with AES-256-GCM.
+
+use aws_lc_rs::aead::{AES_256_GCM, Aad, NONCE_LEN, Nonce, RandomizedNonceKey};
+use belfry_domain::secret;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::sql::{FromSql, Param, ToSql, Value};
+use crate::{Error, Result, Store};
+
+/// Encrypted JSON, followed by its nonce.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Sealed(Vec<u8>);
+
+pub(crate) struct Key(RandomizedNonceKey);
+
+impl Key {
+    pub fn parse(hex_digits: &str) -> Result<Self> {
+        let bytes = hex::decode(hex_digits.trim()).map_err(|_| Error::MalformedKey)?;
+        RandomizedNonceKey::new(&AES_256_GCM, &bytes).map(Self).map_err(|_| Error::MalformedKey)
+    }
+}
+
+impl Store {
+    /// Encrypts `value` with its secrets revealed.
+    pub fn seal(&self, value: &impl Serialize) -> Sealed {
+        let mut bytes = secret::reveal(value).to_string().into_bytes();
+        let nonce = self.key().0.seal_in_place_append_tag(Aad::empty(), &mut bytes);
+        bytes.extend(nonce.expect("settings are far below AES-GCM's size limit").as_ref());
+        Sealed(bytes)
+    }
+
+    pub fn unseal<T: DeserializeOwned>(&self, sealed: &Sealed) -> Result<T> {
+        let (bytes, nonce) = sealed.0.split_last_chunk::<NONCE_LEN>().ok_or(Error::WrongKey)?;
+        let mut bytes = bytes.to_vec();
+        let json = self.key().0.open_in_place(Nonce::from(nonce), Aad::empty(), &mut bytes);
+        // Serde's own message could quote a secret.
+        serde_json::from_slice(json.map_err(|_| Error::WrongKey)?)
+            .map_err(|_| Error::unreadable("sealed settings have an unexpected shape"))
+    }
+}
+
+impl ToSql for Sealed {
+    fn to_sql(&self) -> Param<'_> {
+        self.0.to_sql()
+    }
+
+    fn null() -> Param<'static> {
+        Param::Bytes(None)
+    }
+}
+
+impl FromSql for Sealed {
+    fn from_sql(value: Value) -> Result<Self> {
+        Vec::from_sql(value).map(Self)
+    }
+}

@@ -1,0 +1,9 @@
+//! What tests share: throw-away databases, a clock to turn by hand, and loopback stand-ins.
+
+mod clock;
+mod database;
+mod loopback;
+
+pub use clock::TestClock;
+pub use database::TestDatabase;
+pub use loopback::{eventually, serve};
