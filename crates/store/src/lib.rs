@@ -6,13 +6,19 @@
 #[macro_use]
 mod sql;
 
+pub mod alerts;
 mod changes;
 mod data_dir;
 mod error;
+pub mod history;
 mod leases;
+pub mod maintenance;
 mod migrations;
+pub mod responder;
 mod sealing;
+pub mod states;
 mod store;
+pub mod subscribers;
 
 pub use changes::Sequence;
 pub use error::{Error, Result};

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
-use rusqlite::types::{ToSqlOutput, ValueRef};
+use rusqlite::types::{Assign, ValueRef};
 use rusqlite::{CachedStatement, ToSql};
 use tokio::sync::OwnedMutexGuard;
 
@@ -133,14 +133,14 @@ impl Drop for Connection {
 }
 
 impl ToSql for Param<'_> {
-    fn to_sql(&self) -> rusqlite::Result<ToSqlOutput<'_>> {
+    fn to_sql(&self, place: Assign) -> rusqlite::Result<()> {
         let value = match self {
             Param::Int(int) => int.map(ValueRef::Integer),
             Param::Real(real) => real.map(ValueRef::Real),
             Param::Text(text) => text.as_deref().map(ValueRef::from),
             Param::Bytes(bytes) => bytes.as_deref().map(ValueRef::Blob),
         };
-        Ok(ToSqlOutput::Borrowed(value.unwrap_or(ValueRef::Null)))
+        value.unwrap_or(ValueRef::Null).to_sql(place)
     }
 }
 

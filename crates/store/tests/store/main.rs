@@ -1,3 +1,9 @@
 //! One suite for both engines: it runs on PostgreSQL when `TEST_DATABASE_URL` is set.
 
+mod alerts;
 mod coordination;
+mod history;
+mod maintenance;
+mod responder;
+mod states;
+mod subscribers;

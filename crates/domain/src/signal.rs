@@ -1,0 +1,1 @@
+//! What the responder is told about a monitor.

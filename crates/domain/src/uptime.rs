@@ -1,0 +1,1 @@
+//! Uptime, from outages.

@@ -1,0 +1,1 @@
+//! The responder's signals, ledger and runs.
