@@ -2,8 +2,10 @@
 
 mod clock;
 mod database;
+mod generated;
 mod loopback;
 
 pub use clock::TestClock;
 pub use database::TestDatabase;
+pub use generated::assert_current;
 pub use loopback::{eventually, serve};
