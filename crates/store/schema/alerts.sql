@@ -1,0 +1,47 @@
+-- A monitor with nothing to remember has no row. The row outlives its monitor until it is reviewed.
+CREATE TABLE watches (
+    monitor_id BIGINT PRIMARY KEY,
+    revision BIGINT NOT NULL, -- the monitor's, at the last review
+    is_open BIGINT NOT NULL,
+    review_at BIGINT,
+    watch TEXT NOT NULL
+);
+CREATE INDEX watches_due ON watches (review_at) WHERE review_at IS NOT NULL;
+
+CREATE TABLE mutes (
+    monitor_id BIGINT UNIQUE REFERENCES monitors ON DELETE CASCADE, -- null for every monitor
+    ends_at BIGINT NOT NULL
+);
+
+-- One ordered queue, for a channel or a subscriber.
+CREATE TABLE lanes (
+    id {id},
+    channel_id BIGINT UNIQUE REFERENCES channels ON DELETE CASCADE,
+    subscriber_id BIGINT UNIQUE,
+    due_at BIGINT, -- null while it is empty
+    through BIGINT, -- the last delivery in the message that is being tried
+    failing_since BIGINT,
+    last_error TEXT,
+    last_sent_at BIGINT,
+    sent BIGINT NOT NULL DEFAULT 0,
+    failed BIGINT NOT NULL DEFAULT 0,
+    failed_attempts BIGINT NOT NULL DEFAULT 0
+);
+CREATE INDEX lanes_due ON lanes (due_at) WHERE due_at IS NOT NULL;
+
+CREATE TABLE deliveries (
+    id {id},
+    lane_id BIGINT NOT NULL REFERENCES lanes ON DELETE CASCADE,
+    queued_at BIGINT NOT NULL,
+    alert_key TEXT,
+    alert TEXT,
+    letter {bytes}, -- sealed, and erased once it is finished
+    state TEXT NOT NULL DEFAULT 'queued',
+    attempts BIGINT NOT NULL DEFAULT 0,
+    finished_at BIGINT,
+    error TEXT
+);
+CREATE INDEX deliveries_by_lane ON deliveries (lane_id, id);
+CREATE INDEX deliveries_queued ON deliveries (lane_id, id) WHERE state = 'queued';
+CREATE INDEX deliveries_by_key ON deliveries (lane_id, alert_key);
+CREATE INDEX deliveries_finished ON deliveries (finished_at) WHERE finished_at IS NOT NULL;

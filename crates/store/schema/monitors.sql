@@ -48,7 +48,9 @@ CREATE TABLE channels (
     id {id},
     name TEXT NOT NULL UNIQUE,
     kind TEXT NOT NULL,
+    style TEXT NOT NULL, -- follows from the kind
     active BIGINT NOT NULL,
+    urgent_only BIGINT NOT NULL,
     is_default BIGINT NOT NULL, -- given to a new monitor that names no channels
     sealed {bytes} NOT NULL,
     created_at BIGINT NOT NULL,

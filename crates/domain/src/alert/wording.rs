@@ -1,0 +1,156 @@
+//! The words of an alert or a digest, as plain text. Markup is each provider's business.
+
+use std::time::Duration;
+
+use itertools::Itertools;
+
+use super::{About, Alert, Event};
+use crate::text::span;
+
+/// How many monitors a digest names under each heading.
+const MOST_LISTED: usize = 25;
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Text {
+    /// One line.
+    pub title: String,
+    /// Lines, the most telling first, so that cutting its end costs least. Never empty.
+    pub body: String,
+    pub tone: Tone,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Tone {
+    Bad,
+    Warning,
+    Good,
+    Neutral,
+}
+
+impl Event {
+    pub fn tone(self) -> Tone {
+        match self {
+            Self::Down | Self::Escalation | Self::Reminder | Self::Trouble => Tone::Bad,
+            Self::Flapping | Self::Degraded | Self::CertExpiring => Tone::Warning,
+            Self::Up | Self::TroubleEnded => Tone::Good,
+            Self::Unwatched | Self::Draft | Self::Notice | Self::Test => Tone::Neutral,
+        }
+    }
+
+    /// Follows a count of monitors in a digest.
+    fn heading(self) -> &'static str {
+        match self {
+            Self::Down => "down",
+            Self::Escalation | Self::Reminder => "still down",
+            Self::Flapping => "flapping",
+            Self::Degraded => "degraded",
+            Self::CertExpiring => "with an expiring certificate",
+            Self::Up => "up again",
+            _ => "with other news",
+        }
+    }
+}
+
+impl Alert {
+    pub fn text(&self) -> Text {
+        let target = self.monitor().map(|it| it.target.as_str()).filter(|it| !it.is_empty());
+        let message = &self.finding.message;
+        let diagnosis = self.finding.diagnosis.as_ref();
+        let lines = [
+            diagnosis.cloned(),
+            Some(message.clone()).filter(|_| diagnosis.is_none_or(|it| !it.contains(message))),
+            (self.event == Event::Flapping).then(|| {
+                "It keeps going down and up. The next alert comes when it settles.".into()
+            }),
+            self.dependents_line(),
+            target.map(|target| format!("Target: {target}")),
+            Some(format!("Time: {}", self.at.timestamp().strftime("%F %T UTC"))),
+        ];
+        let body = lines.into_iter().flatten().filter(|line| !line.is_empty()).join("\n");
+        Text { title: self.headline(), body, tone: self.event.tone() }
+    }
+
+    pub fn headline(&self) -> String {
+        let name = self.name();
+        let lasted = |word| self.duration().map_or(String::new(), |it| format!(" {word} {it}"));
+        match (self.event, self.expires_in_days) {
+            _ if self.monitor().is_none() => name,
+            (Event::Down, _) => format!("{name} is down"),
+            (Event::Degraded, _) => format!("{name} is degraded"),
+            (Event::Flapping, _) => format!("{name} is flapping"),
+            (Event::Up, _) => format!("{name} is up again{}", lasted("after")),
+            (Event::Reminder, _) => format!("{name} is still down{}", lasted("after")),
+            (Event::Escalation, _) => format!("Escalated: {name} has been down{}", lasted("for")),
+            (Event::Unwatched, _) => format!("{name} was paused or deleted"),
+            (_, Some(0)) => format!("The certificate of {name} expires within a day"),
+            (_, Some(1)) => format!("The certificate of {name} expires in 1 day"),
+            (_, Some(days)) => format!("The certificate of {name} expires in {days} days"),
+            (_, None) => name,
+        }
+    }
+
+    /// The monitor's name or the notice's title, on one line.
+    pub fn name(&self) -> String {
+        one_line(match &self.about {
+            About::Monitor(monitor) => &monitor.name,
+            About::Topic(title) => title,
+        })
+    }
+
+    pub fn duration(&self) -> Option<String> {
+        self.seconds.map(|seconds| span(Duration::from_secs(seconds)))
+    }
+
+    fn dependents_line(&self) -> Option<String> {
+        let names = &self.dependents.names;
+        let more = and_more(self.dependents.count - names.len());
+        (!names.is_empty()).then(|| format!("Depending on it: {}{more}", names.join(", ")))
+    }
+
+    fn digest_line(&self) -> String {
+        let reason = self.finding.diagnosis.as_ref().unwrap_or(&self.finding.message);
+        let detail = match self.event {
+            Event::Up => self.duration().map(|lasted| format!("after {lasted}")),
+            _ => Some(one_line(reason)).filter(|reason| !reason.is_empty()),
+        };
+        let detail = detail.into_iter().chain(self.dependents_line()).join(" ");
+        let colon = if detail.is_empty() { "" } else { ": " };
+        format!("• {}{colon}{detail}", self.name())
+    }
+}
+
+impl Text {
+    /// Many alerts as one. Each monitor appears once, with its latest news.
+    pub fn digest(alerts: &[Alert]) -> Self {
+        let latest = alerts.iter().rev().unique_by(|alert| {
+            (alert.monitor().map(|monitor| monitor.id), alert.event == Event::CertExpiring)
+        });
+        let latest = latest.collect_vec().into_iter().rev().sorted_by_key(|alert| alert.event);
+        let (mut counts, mut lines) = (Vec::new(), Vec::new());
+        for (heading, group) in &latest.chunk_by(|alert| alert.event.heading()) {
+            let group = group.collect_vec();
+            let noun = match (counts.is_empty(), group.len()) {
+                (false, _) => "",
+                (true, 1) => "monitor ",
+                (true, _) => "monitors ",
+            };
+            counts.push(format!("{} {noun}{heading}", group.len()));
+            lines.push(format!("{} {heading}:", group.len()));
+            lines.extend(group.iter().take(MOST_LISTED).map(|alert| alert.digest_line()));
+            if group.len() > MOST_LISTED {
+                lines.push(format!("•{}", and_more(group.len() - MOST_LISTED)));
+            }
+        }
+        let tones = alerts.iter().rev().unique_by(|it| &it.key).map(|alert| alert.event.tone());
+        let tone = tones.min().unwrap_or(Tone::Neutral);
+        Self { title: counts.join(", "), body: lines.join("\n"), tone }
+    }
+}
+
+fn and_more(count: usize) -> String {
+    if count == 0 { String::new() } else { format!(" and {count} more") }
+}
+
+fn one_line(text: &str) -> String {
+    text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|it| !it.is_empty()).join(" ")
+}

@@ -1,1 +1,0 @@
-//! Channels and the outbox.

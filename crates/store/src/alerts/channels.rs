@@ -1,0 +1,105 @@
+//! Where alerts go.
+
+use std::collections::HashMap;
+
+use belfry_domain::Time;
+use belfry_domain::alert::{Audience, Style};
+use belfry_domain::id::ChannelId;
+
+use crate::sql::Record;
+use crate::{Db, Result, Sealed, Tx};
+
+record! {
+    pub struct Channel {
+        pub id: ChannelId,
+        pub created_at: Time,
+        pub updated_at: Time,
+        pub fields: ChannelFields,
+    }
+}
+
+record! {
+    /// What an edit sets.
+    pub struct ChannelFields {
+        pub name: String,
+        pub kind: String,
+        pub style: Style,
+        pub active: bool,
+        pub urgent_only: bool,
+        pub is_default: bool,
+        pub sealed: Sealed,
+    }
+}
+
+fn select(rest: &str) -> String {
+    format!("SELECT id, created_at, updated_at, {} FROM channels {rest}", ChannelFields::COLUMNS)
+}
+
+impl Db {
+    pub async fn channels(&mut self) -> Result<Vec<Channel>> {
+        self.all(&select("ORDER BY id"), params![]).await
+    }
+
+    pub async fn channel(&mut self, id: ChannelId) -> Result<Option<Channel>> {
+        self.optional(&select("WHERE id = $1"), params![id]).await
+    }
+
+    pub async fn channel_named(&mut self, name: &str) -> Result<Option<Channel>> {
+        self.optional(&select("WHERE name = $1"), params![name]).await
+    }
+
+    /// The channels that are switched on.
+    pub async fn audiences(&mut self) -> Result<HashMap<ChannelId, Audience>> {
+        let sql = "SELECT id, style, urgent_only FROM channels WHERE active = 1";
+        let rows: Vec<(ChannelId, Style, bool)> = self.all(sql, params![]).await?;
+        let audience = |(id, style, urgent_only)| (id, Audience { style, urgent_only });
+        Ok(rows.into_iter().map(audience).collect())
+    }
+
+    /// How many monitors alert each channel that has any.
+    pub async fn channel_monitor_counts(&mut self) -> Result<HashMap<ChannelId, u64>> {
+        let sql = "SELECT channel_id, COUNT(*) FROM monitor_channels GROUP BY channel_id";
+        Ok(self.all::<(ChannelId, u64)>(sql, params![]).await?.into_iter().collect())
+    }
+}
+
+impl Tx {
+    pub async fn insert_channel(&mut self, fields: &ChannelFields, now: Time) -> Result<ChannelId> {
+        let ChannelFields { name, kind, style, active, urgent_only, is_default, sealed } = fields;
+        let sql = format!(
+            "INSERT INTO channels ({}, created_at, updated_at)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $8) RETURNING id",
+            ChannelFields::COLUMNS
+        );
+        self.one(&sql, params![name, kind, style, active, urgent_only, is_default, sealed, now])
+            .await
+    }
+
+    /// What waits for the channel is tried again at once, since the edit may have mended it, or
+    /// dropped if the edit switches it off.
+    pub async fn update_channel(
+        &mut self,
+        id: ChannelId,
+        fields: &ChannelFields,
+        now: Time,
+    ) -> Result<()> {
+        let ChannelFields { name, kind, style, active, urgent_only, is_default, sealed } = fields;
+        let sql = "UPDATE channels SET name = $1, kind = $2, style = $3, active = $4,
+                   urgent_only = $5, is_default = $6, sealed = $7, updated_at = $8 WHERE id = $9";
+        let with = params![name, kind, style, active, urgent_only, is_default, sealed, now, id];
+        self.execute(sql, with).await?;
+        let hurry = "UPDATE lanes SET due_at = $2 WHERE channel_id = $1 AND due_at > $2";
+        self.execute(hurry, params![id, now]).await.map(drop)
+    }
+
+    pub async fn delete_channel(&mut self, id: ChannelId) -> Result<bool> {
+        Ok(self.execute("DELETE FROM channels WHERE id = $1", params![id]).await? > 0)
+    }
+
+    /// Gives the channel to every monitor that lacks it.
+    pub async fn link_channel_to_all(&mut self, id: ChannelId) -> Result<()> {
+        let sql = "INSERT INTO monitor_channels (monitor_id, channel_id, escalation)
+                   SELECT id, $1, 0 FROM monitors WHERE TRUE ON CONFLICT DO NOTHING";
+        self.execute(sql, params![id]).await.map(drop)
+    }
+}

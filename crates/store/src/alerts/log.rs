@@ -1,0 +1,73 @@
+//! How deliveries have fared.
+
+use belfry_domain::Time;
+use belfry_domain::alert::Alert;
+use belfry_domain::id::{ChannelId, DeliveryId};
+
+use super::DeliveryState;
+use crate::{Db, Json, Result, Tx};
+
+record! {
+    pub struct ChannelHealth {
+        pub id: ChannelId,
+        pub name: String,
+        pub kind: String,
+        pub queued: u64,
+        /// Totals since the channel was made.
+        pub sent: u64,
+        pub failed: u64,
+        pub failed_attempts: u64,
+        /// None once an attempt succeeds.
+        pub failing_since: Option<Time>,
+        pub last_error: Option<String>,
+        pub last_sent_at: Option<Time>,
+        pub next_attempt_at: Option<Time>,
+    }
+}
+
+record! {
+    pub struct Delivery {
+        pub id: DeliveryId,
+        pub state: DeliveryState,
+        pub queued_at: Time,
+        pub finished_at: Option<Time>,
+        pub attempts: u32,
+        pub error: Option<String>,
+        pub alert: Json<Alert>,
+    }
+}
+
+impl Db {
+    /// Every channel's, by id.
+    pub async fn channel_health(&mut self) -> Result<Vec<ChannelHealth>> {
+        let sql = "SELECT channels.id, name, kind,
+                       (SELECT COUNT(*) FROM deliveries WHERE lane_id = lanes.id AND state = 'queued'),
+                       COALESCE(sent, 0), COALESCE(failed, 0), COALESCE(failed_attempts, 0),
+                       failing_since, last_error, last_sent_at, due_at
+                   FROM channels LEFT JOIN lanes ON channel_id = channels.id ORDER BY channels.id";
+        self.all(sql, params![]).await
+    }
+
+    /// A channel's deliveries, newest first.
+    pub async fn deliveries(
+        &mut self,
+        channel: ChannelId,
+        state: Option<DeliveryState>,
+        before: Option<i64>,
+        most: usize,
+    ) -> Result<Vec<Delivery>> {
+        let sql = "SELECT id, state, queued_at, finished_at, attempts, error, alert FROM deliveries
+                   WHERE lane_id = (SELECT id FROM lanes WHERE channel_id = $1)
+                   AND state = COALESCE($2, state) AND id < $3 ORDER BY id DESC LIMIT $4";
+        self.all(sql, params![channel, state, before.unwrap_or(i64::MAX), most]).await
+    }
+}
+
+impl Tx {
+    /// Forgets up to `most` deliveries that finished before `time`, and returns how many.
+    pub async fn prune_deliveries(&mut self, time: Time, most: u64) -> Result<u64> {
+        let sql = "DELETE FROM deliveries WHERE id IN (
+                       SELECT id FROM deliveries WHERE finished_at < $1 LIMIT $2)";
+        self.execute(sql, params![time, most]).await
+    }
+}

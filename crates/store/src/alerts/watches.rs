@@ -1,0 +1,156 @@
+//! Each monitor's watch, and what is needed to review it. Every read takes a whole batch.
+
+use std::collections::HashMap;
+
+use belfry_domain::Time;
+use belfry_domain::alert::{Link, Watch};
+use belfry_domain::id::{ChannelId, MonitorId};
+use belfry_domain::monitor::Rules;
+use itertools::Itertools;
+
+use crate::sql::Record;
+use crate::{Db, Json, Result, Tx};
+
+record! {
+    pub struct Watched {
+        pub monitor_id: MonitorId,
+        pub revision: i64,
+        pub review_at: Option<Time>,
+        pub watch: Json<Watch>,
+    }
+}
+
+record! {
+    pub struct WatchedMonitor {
+        pub id: MonitorId,
+        pub revision: i64,
+        pub name: String,
+        pub monitor_type: String,
+        pub target: String,
+        pub active: bool,
+        pub rules: Json<Rules>,
+    }
+}
+
+record! {
+    #[derive(Copy)]
+    pub struct Mute {
+        /// None for every monitor.
+        pub monitor_id: Option<MonitorId>,
+        pub ends_at: Time,
+    }
+}
+
+const AMONG: &str = "IN (SELECT value FROM json_each($1))";
+
+impl Db {
+    pub async fn watches(&mut self, monitors: &[MonitorId]) -> Result<Vec<Watched>> {
+        let sql = format!("SELECT {} FROM watches WHERE monitor_id {AMONG}", Watched::COLUMNS);
+        self.all(&sql, params![Json(monitors)]).await
+    }
+
+    pub async fn open_watches(&mut self, after: Option<i64>, most: usize) -> Result<Vec<Watched>> {
+        let sql = format!(
+            "SELECT {} FROM watches WHERE is_open = 1 AND monitor_id > $1
+             ORDER BY monitor_id LIMIT $2",
+            Watched::COLUMNS
+        );
+        self.all(&sql, params![after.unwrap_or(0), most]).await
+    }
+
+    pub async fn watches_due(&mut self, now: Time) -> Result<Vec<MonitorId>> {
+        self.all("SELECT monitor_id FROM watches WHERE review_at <= $1", params![now]).await
+    }
+
+    /// Those that an edit may have given something to say: the open ones, those with a warning
+    /// that no channel took, and those whose monitor has changed or gone.
+    pub async fn watches_touched_by_edits(&mut self) -> Result<Vec<MonitorId>> {
+        let sql = "SELECT monitor_id FROM watches LEFT JOIN monitors ON id = monitor_id
+                   WHERE is_open = 1 OR review_at IS NULL
+                   OR watches.revision <> COALESCE(monitors.revision, -1)";
+        self.all(sql, params![]).await
+    }
+
+    pub async fn watched_monitors(&mut self, ids: &[MonitorId]) -> Result<Vec<WatchedMonitor>> {
+        let sql = format!("SELECT {} FROM monitors WHERE id {AMONG}", WatchedMonitor::COLUMNS);
+        self.all(&sql, params![Json(ids)]).await
+    }
+
+    pub async fn alert_links(
+        &mut self,
+        ids: &[MonitorId],
+    ) -> Result<HashMap<MonitorId, Vec<Link>>> {
+        let sql = format!(
+            "SELECT monitor_id, channel_id, escalation FROM monitor_channels WHERE monitor_id {AMONG}"
+        );
+        let rows: Vec<(MonitorId, ChannelId, bool)> = self.all(&sql, params![Json(ids)]).await?;
+        let link = |(monitor, channel, escalation)| (monitor, Link { channel, escalation });
+        Ok(rows.into_iter().map(link).into_group_map())
+    }
+
+    /// Each of these monitors with each active one that it depends on, directly or not.
+    pub async fn all_dependencies_of(
+        &mut self,
+        ids: &[MonitorId],
+    ) -> Result<Vec<(MonitorId, MonitorId)>> {
+        let sql = reachable("monitor_id", "depends_on", "origin, id");
+        self.all(&sql, params![Json(ids)]).await
+    }
+
+    /// Each of these monitors with each active one that depends on it, and that one's name.
+    pub async fn all_dependents_of(
+        &mut self,
+        ids: &[MonitorId],
+    ) -> Result<Vec<(MonitorId, MonitorId, String)>> {
+        let sql = reachable("depends_on", "monitor_id", "origin, id, name");
+        self.all(&sql, params![Json(ids)]).await
+    }
+
+    pub async fn mutes(&mut self, now: Time) -> Result<Vec<Mute>> {
+        let sql = "SELECT monitor_id, ends_at FROM mutes WHERE ends_at > $1
+                   ORDER BY COALESCE(monitor_id, 0)";
+        self.all(sql, params![now]).await
+    }
+}
+
+/// Follows dependencies from the column `from` to the column `to`.
+fn reachable(from: &str, to: &str, columns: &str) -> String {
+    format!(
+        "WITH RECURSIVE reached (origin, other) AS (
+             SELECT {from}, {to} FROM dependencies WHERE {from} {AMONG}
+             UNION SELECT origin, {to} FROM reached JOIN dependencies ON {from} = other)
+         SELECT {columns} FROM reached JOIN monitors ON id = other WHERE active = 1 ORDER BY id"
+    )
+}
+
+impl Tx {
+    pub async fn save_watches(&mut self, watches: &[Watched]) -> Result<()> {
+        let head = "INSERT INTO watches (monitor_id, revision, is_open, review_at, watch)";
+        let tail = "ON CONFLICT (monitor_id) DO UPDATE SET revision = excluded.revision,
+                    is_open = excluded.is_open, review_at = excluded.review_at,
+                    watch = excluded.watch";
+        let row = |it: &Watched| {
+            row![it.monitor_id, it.revision, it.watch.0.is_open(), it.review_at, it.watch]
+        };
+        self.insert_all::<(), _>(head, watches.iter().map(row).collect(), tail).await.map(drop)
+    }
+
+    pub async fn delete_watches(&mut self, monitors: &[MonitorId]) -> Result<()> {
+        let sql = format!("DELETE FROM watches WHERE monitor_id {AMONG}");
+        self.execute(&sql, params![Json(monitors)]).await.map(drop)
+    }
+
+    /// Mutes one monitor, or all, until `ends_at`; without it, lifts that mute.
+    pub async fn set_mute(
+        &mut self,
+        monitor: Option<MonitorId>,
+        ends_at: Option<Time>,
+    ) -> Result<()> {
+        let sql = "DELETE FROM mutes WHERE monitor_id IS NOT DISTINCT FROM $1";
+        self.execute(sql, params![monitor]).await?;
+        if ends_at.is_some() {
+            self.execute("INSERT INTO mutes VALUES ($1, $2)", params![monitor, ends_at]).await?;
+        }
+        Ok(())
+    }
+}
