@@ -10,6 +10,7 @@ pub mod id;
 pub mod incident;
 pub mod maintenance;
 pub mod monitor;
+pub mod page;
 pub mod problem;
 pub mod secret;
 pub mod signal;

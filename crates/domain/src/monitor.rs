@@ -21,6 +21,14 @@ word_enum! {
     }
 }
 
+word_enum! {
+    /// How a monitor came to be.
+    pub enum Source {
+        Manual = "manual",
+        Config = "config",
+    }
+}
+
 const DEFAULT_TIMEOUT_SECONDS: u32 = 10;
 
 /// When to check, and how to judge and announce what the checks find.

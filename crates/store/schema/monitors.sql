@@ -1,5 +1,6 @@
 CREATE TABLE monitors (
     id {id},
+    key TEXT NOT NULL UNIQUE, -- what a configuration document knows it by; a rename keeps it
     revision BIGINT NOT NULL, -- the change sequence at its last edit
     name TEXT NOT NULL,
     description TEXT NOT NULL,
@@ -7,18 +8,19 @@ CREATE TABLE monitors (
     target TEXT NOT NULL, -- masked
     parent_id BIGINT REFERENCES monitors ON DELETE SET NULL,
     active BIGINT NOT NULL,
+    paused_by_document BIGINT NOT NULL,
     sort_order BIGINT NOT NULL,
     source TEXT NOT NULL,
     created_at BIGINT NOT NULL,
     updated_at BIGINT NOT NULL,
     push_digest {bytes},
     search_text TEXT NOT NULL, -- name, target and description, in lower case
+    private_words {bytes}, -- sealed: what public text must not hold
     rules TEXT NOT NULL,
     shown TEXT NOT NULL, -- the type's settings, masked
     sealed {bytes} NOT NULL -- the type's settings and the push token
 );
 CREATE INDEX monitors_by_revision ON monitors (id, revision);
-CREATE INDEX monitors_by_name ON monitors (name);
 CREATE INDEX monitors_by_parent ON monitors (parent_id) WHERE parent_id IS NOT NULL;
 CREATE UNIQUE INDEX monitors_by_push ON monitors (push_digest) WHERE push_digest IS NOT NULL;
 

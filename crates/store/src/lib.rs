@@ -6,23 +6,33 @@
 #[macro_use]
 mod sql;
 
+pub mod access;
 pub mod alerts;
+pub mod audit;
 mod changes;
 mod data_dir;
 mod error;
 pub mod history;
+pub mod incidents;
 mod leases;
 pub mod maintenance;
 mod migrations;
+pub mod monitors;
+pub mod pages;
 pub mod responder;
+mod rows;
 mod sealing;
+mod settings;
+mod slice;
 pub mod states;
 mod store;
 pub mod subscribers;
+pub mod tags;
 
 pub use changes::Sequence;
 pub use error::{Error, Result};
 pub use leases::Lease;
 pub use sealing::Sealed;
+pub use slice::Slice;
 pub use sql::Json;
 pub use store::{Db, Options, Store, Tx};

@@ -22,7 +22,7 @@ macro_rules! row {
     ($($value:expr),* $(,)?) => { [$($crate::sql::ToSql::to_owned_sql(&$value)),*] };
 }
 
-/// Declares a struct that is read from a row, field by field, and `COLUMNS`, its fields' names.
+/// Declares a struct whose fields are a row's columns, by name and in order.
 macro_rules! record {
     ($(#[$meta:meta])* $vis:vis struct $name:ident {
         $(#[$first_meta:meta])* $first_vis:vis $first:ident: $first_type:ty,
@@ -37,6 +37,11 @@ macro_rules! record {
 
         impl $crate::sql::Record for $name {
             const COLUMNS: &str = concat!(stringify!($first), $(", ", stringify!($field)),*);
+
+            fn values(&self) -> Vec<$crate::sql::Param<'_>> {
+                use $crate::sql::ToSql;
+                vec![self.$first.to_sql(), $(self.$field.to_sql()),*]
+            }
         }
 
         impl $crate::sql::FromRow for $name {
@@ -75,7 +80,7 @@ macro_rules! stored_as_words {
 stored_as_words!(Cause, Door, Impact, ResponderMode, Role, Scope, Severity, Stage, Status);
 
 /// A null keeps its type, because PostgreSQL prepares a statement for the types first given.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub enum Param<'a> {
     Int(Option<i64>),
     Real(Option<f64>),
@@ -123,6 +128,9 @@ pub trait FromRow: Sized + Send {
 
 pub trait Record {
     const COLUMNS: &str;
+
+    /// In the order of `COLUMNS`.
+    fn values(&self) -> Vec<Param<'_>>;
 }
 
 impl<T: FromSql> FromRow for T {

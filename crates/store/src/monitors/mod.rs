@@ -1,0 +1,169 @@
+//! Monitors as they are configured. What they find is in `states` and `history`.
+
+mod links;
+mod search;
+
+use std::collections::HashMap;
+
+use belfry_domain::Time;
+use belfry_domain::id::MonitorId;
+use belfry_domain::monitor::{Rules, Source};
+
+pub use self::links::{ChannelLink, Links, TagLink};
+pub use self::search::{Filter, Standing};
+use crate::rows::replacing;
+use crate::sql::Record;
+use crate::{Db, Json, Result, Sealed, Tx};
+
+stored_as_words!(Source);
+
+record! {
+    pub struct Monitor {
+        pub id: MonitorId,
+        /// What a configuration document knows it by.
+        pub key: String,
+        /// The change sequence at its last edit.
+        pub revision: i64,
+        pub name: String,
+        pub description: String,
+        pub monitor_type: String,
+        /// Masked.
+        pub target: String,
+        pub parent_id: Option<MonitorId>,
+        pub active: bool,
+        pub paused_by_document: bool,
+        pub sort_order: i64,
+        pub source: Source,
+        pub created_at: Time,
+        pub updated_at: Time,
+        pub rules: Json<Rules>,
+        /// The type's settings as masked JSON, so that reading them needs no key.
+        pub shown: String,
+        pub sealed: Sealed,
+    }
+}
+
+/// A monitor to add, or to replace if its key is known.
+pub struct Entry {
+    pub key: String,
+    pub name: String,
+    pub description: String,
+    pub monitor_type: &'static str,
+    pub target: String,
+    pub active: bool,
+    pub paused_by_document: bool,
+    pub sort_order: i64,
+    pub source: Source,
+    pub rules: Rules,
+    pub shown: String,
+    pub sealed: Sealed,
+    pub push_digest: Option<[u8; 32]>,
+    /// What public text must not hold, if anything.
+    pub private_words: Option<Sealed>,
+}
+
+record! {
+    /// Enough of a monitor to refer to it.
+    pub struct Label {
+        pub id: MonitorId,
+        pub key: String,
+        pub name: String,
+        pub monitor_type: String,
+        pub parent_id: Option<MonitorId>,
+    }
+}
+
+impl Db {
+    pub async fn monitor(&mut self, id: MonitorId) -> Result<Option<Monitor>> {
+        self.find("monitors", "id", id).await
+    }
+
+    /// Those that exist, by ascending id.
+    pub async fn monitors(&mut self, ids: &[MonitorId]) -> Result<Vec<Monitor>> {
+        let sql = format!(
+            "SELECT {} FROM monitors WHERE id IN (SELECT value FROM json_each($1)) ORDER BY id",
+            Monitor::COLUMNS
+        );
+        self.all(&sql, params![Json(ids)]).await
+    }
+
+    pub async fn monitor_by_key(&mut self, key: &str) -> Result<Option<Monitor>> {
+        self.find("monitors", "key", key).await
+    }
+
+    pub async fn monitor_by_push_token(&mut self, digest: [u8; 32]) -> Result<Option<Monitor>> {
+        self.find("monitors", "push_digest", digest).await
+    }
+
+    /// Every monitor, by ascending id. One that is missing here was deleted.
+    pub async fn monitor_revisions(&mut self) -> Result<Vec<(MonitorId, i64)>> {
+        self.all("SELECT id, revision FROM monitors ORDER BY id", params![]).await
+    }
+
+    /// By ascending id.
+    pub async fn monitor_labels(&mut self) -> Result<Vec<Label>> {
+        self.all(&format!("SELECT {} FROM monitors ORDER BY id", Label::COLUMNS), params![]).await
+    }
+
+    pub async fn private_words(&mut self) -> Result<Vec<(MonitorId, Sealed)>> {
+        let sql = "SELECT id, private_words FROM monitors WHERE private_words IS NOT NULL";
+        self.all(sql, params![]).await
+    }
+}
+
+impl Tx {
+    /// Returns their ids, in order.
+    pub async fn put_monitors(&mut self, entries: &[Entry], now: Time) -> Result<Vec<MonitorId>> {
+        const REPLACED: &str = "revision, name, description, monitor_type, target, active, \
+            paused_by_document, sort_order, source, updated_at, push_digest, search_text, \
+            private_words, rules, shown, sealed";
+        let revision = self.revision();
+        let rows = entries.iter().map(|it| {
+            let search_text = format!("{}\n{}\n{}", it.name, it.target, it.description);
+            row![
+                it.key,
+                now,
+                revision,
+                it.name,
+                it.description,
+                it.monitor_type,
+                it.target,
+                it.active,
+                it.paused_by_document,
+                it.sort_order,
+                it.source,
+                now,
+                it.push_digest,
+                search_text.to_lowercase(),
+                it.private_words,
+                Json(it.rules),
+                it.shown,
+                it.sealed,
+            ]
+        });
+        let head = format!("INSERT INTO monitors (key, created_at, {REPLACED})");
+        let tail = replacing("key", REPLACED) + " RETURNING key, id";
+        let ids: Vec<(String, MonitorId)> = self.insert_all(&head, rows.collect(), &tail).await?;
+        let ids: HashMap<_, _> = ids.into_iter().collect();
+        Ok(entries.iter().map(|entry| ids[&entry.key]).collect())
+    }
+
+    pub async fn set_monitor_key(&mut self, id: MonitorId, key: &str) -> Result<()> {
+        self.execute("UPDATE monitors SET key = $2 WHERE id = $1", params![id, key]).await.map(drop)
+    }
+
+    /// With their history. Their members and dependents count as edited.
+    pub async fn delete_monitors(&mut self, ids: &[MonitorId]) -> Result<()> {
+        let sql = "UPDATE monitors SET revision = $2 WHERE id IN (
+                       SELECT id FROM monitors WHERE parent_id IN (SELECT value FROM json_each($1))
+                       UNION SELECT monitor_id FROM dependencies
+                       WHERE depends_on IN (SELECT value FROM json_each($1)))";
+        let revision = self.revision();
+        self.execute(sql, params![Json(ids), revision]).await?;
+        self.delete("monitors", ids).await
+    }
+
+    fn revision(&self) -> i64 {
+        self.sequence.expect("monitors are written in an edit").edits
+    }
+}
