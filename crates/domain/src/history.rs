@@ -1,1 +1,167 @@
-//! Totals over checks.
+//! Checks as history keeps them, and totals over any number of them.
+
+use std::fmt;
+use std::net::IpAddr;
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use sketches_ddsketch::{Config, DDSketch};
+
+use crate::check::{Detail, Timing};
+use crate::id::CheckId;
+use crate::monitor::Status;
+use crate::{Cause, Time};
+
+/// The location of checks that the server runs itself.
+pub const SERVER: &str = "server";
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Entry {
+    /// When the check started.
+    pub at: Time,
+    pub timing: Timing,
+    pub result: EntryResult,
+    pub detail: Option<Box<Detail>>,
+}
+
+/// The part of an entry that mostly repeats from one check to the next. It is stored field by
+/// field, as [`Totals`] is, so changing either is a change of format.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct EntryResult {
+    pub location: String,
+    /// The monitor's, after this check.
+    pub status: Status,
+    pub raw_status: Status,
+    pub cause: Option<Cause>,
+    /// The target answered, so the timing is a response time and not the wait for a failure.
+    pub answered: bool,
+    pub status_code: Option<u16>,
+    pub address: Option<IpAddr>,
+    pub message: String,
+}
+
+impl Entry {
+    /// Unique among one monitor's checks.
+    pub fn id(&self) -> CheckId {
+        CheckId(self.at.millis())
+    }
+
+    pub fn response_ms(&self) -> Option<u32> {
+        self.result.answered.then(|| self.timing.total())
+    }
+}
+
+/// Merging totals gives what adding all their checks would.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Totals {
+    pub up: u64,
+    pub degraded: u64,
+    pub pending: u64,
+    pub down: u64,
+    pub maintenance: u64,
+    pub unknown: u64,
+    /// Summed over the checks that were answered.
+    phases: [u64; 5],
+    response_times: Sketch,
+}
+
+impl Totals {
+    pub fn add(&mut self, entry: &Entry) {
+        *match entry.result.status {
+            Status::Up => &mut self.up,
+            Status::Degraded => &mut self.degraded,
+            Status::Pending => &mut self.pending,
+            Status::Down => &mut self.down,
+            Status::Maintenance => &mut self.maintenance,
+            Status::Unknown | Status::Paused => &mut self.unknown,
+        } += 1;
+        if let Some(millis) = entry.response_ms() {
+            self.response_times.0.add(millis.into());
+            self.add_phases(entry.timing.phases().map(u64::from));
+        }
+    }
+
+    pub fn merge(&mut self, other: &Self) {
+        self.up += other.up;
+        self.degraded += other.degraded;
+        self.pending += other.pending;
+        self.down += other.down;
+        self.maintenance += other.maintenance;
+        self.unknown += other.unknown;
+        self.add_phases(other.phases);
+        self.response_times.0.merge(&other.response_times.0).expect("all sketches are alike");
+    }
+
+    fn add_phases(&mut self, more: [u64; 5]) {
+        self.phases.iter_mut().zip(more).for_each(|(sum, more)| *sum += more);
+    }
+
+    pub fn checks(&self) -> u64 {
+        self.up + self.degraded + self.pending + self.down + self.maintenance + self.unknown
+    }
+
+    pub fn answered(&self) -> u64 {
+        self.response_times.0.count() as u64
+    }
+
+    /// The response times of the answered checks, summed.
+    pub fn response_ms(&self) -> u64 {
+        self.phases.iter().sum()
+    }
+
+    pub fn mean_ms(&self) -> Option<u32> {
+        mean(self.response_ms(), self.answered())
+    }
+
+    pub fn mean_timing(&self) -> Option<Timing> {
+        let means = self.phases.map(|sum| mean(sum, self.answered()).unwrap_or(0));
+        (self.answered() > 0).then(|| means.into())
+    }
+
+    /// Within 1% of a response time at that rank; exact at 0 and 1.
+    pub fn quantile_ms(&self, quantile: f64) -> Option<u32> {
+        let sketch = &self.response_times.0;
+        let estimate = sketch.quantile(quantile).ok()??;
+        Some(estimate.clamp(sketch.min()?, sketch.max()?).round() as u32)
+    }
+}
+
+impl<'a> FromIterator<&'a Entry> for Totals {
+    fn from_iter<I: IntoIterator<Item = &'a Entry>>(entries: I) -> Self {
+        let mut totals = Self::default();
+        entries.into_iter().for_each(|entry| totals.add(entry));
+        totals
+    }
+}
+
+/// To the nearest whole number.
+pub fn mean(sum: u64, count: u64) -> Option<u32> {
+    (sum + count / 2).checked_div(count).map(|mean| mean as u32)
+}
+
+#[derive(Clone)]
+struct Sketch(DDSketch);
+
+impl Default for Sketch {
+    fn default() -> Self {
+        Self(DDSketch::new(Config::defaults()))
+    }
+}
+
+impl fmt::Debug for Sketch {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "a sketch of {}", self.0.count())
+    }
+}
+
+impl Serialize for Sketch {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        to.serialize_bytes(&self.0.to_java_bytes())
+    }
+}
+
+impl<'de> Deserialize<'de> for Sketch {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        let bytes = <&[u8]>::deserialize(from)?;
+        DDSketch::from_java_bytes(bytes).map(Self).map_err(serde::de::Error::custom)
+    }
+}

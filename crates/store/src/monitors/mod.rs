@@ -11,6 +11,7 @@ use belfry_domain::monitor::{Rules, Source};
 
 pub use self::links::{ChannelLink, Links, TagLink};
 pub use self::search::{Filter, Standing};
+pub(crate) use self::search::{STATUS, WITH_STATES};
 use crate::rows::replacing;
 use crate::sql::Record;
 use crate::{Db, Json, Result, Sealed, Tx};

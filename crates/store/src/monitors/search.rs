@@ -8,10 +8,10 @@ use super::Monitor;
 use crate::sql::Record;
 use crate::{Db, Json, Result, Slice};
 
-const WITH_STATES: &str = "monitors LEFT JOIN monitor_states ON monitor_id = id";
+pub(crate) const WITH_STATES: &str = "monitors LEFT JOIN monitor_states ON monitor_id = id";
 
 /// Pausing and resuming show at once, before the engine has followed the edit.
-const STATUS: &str =
+pub(crate) const STATUS: &str =
     "CASE WHEN active = 0 THEN 'paused' ELSE COALESCE(NULLIF(status, 'paused'), 'unknown') END";
 
 #[derive(Debug, Default)]

@@ -1,0 +1,116 @@
+//! Appending checks, and reading one monitor's back.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use belfry_domain::Time;
+use belfry_domain::history::Entry;
+use belfry_domain::id::MonitorId;
+use itertools::Itertools;
+
+use super::{codec, keys};
+use crate::{Db, Json, Result, Tx};
+
+const JOURNAL_ROWS_AT_ONCE: usize = 128;
+
+impl Tx {
+    /// None of them may have started after `now`.
+    pub async fn append_checks(&mut self, checks: &[(MonitorId, Entry)], now: Time) -> Result<()> {
+        let mut shards: BTreeMap<i64, Vec<u8>> = BTreeMap::new();
+        for (monitor, entry) in checks {
+            codec::append(shards.entry(keys::shard(*monitor)).or_default(), *monitor, entry);
+        }
+        let rows = shards.into_iter().map(|(shard, checks)| row![shard, now, checks]).collect();
+        let head = "INSERT INTO journal (shard, written_at, checks)";
+        self.insert_all::<(), _>(head, rows, "").await.map(drop)
+    }
+}
+
+impl Db {
+    /// The newest `limit` checks that started `within`, newest first. Read it from a snapshot.
+    pub async fn checks(
+        &mut self,
+        monitor: MonitorId,
+        within: Range<Time>,
+        limit: usize,
+    ) -> Result<Vec<Entry>> {
+        let mut newest = Newest { within, limit, entries: Vec::new() };
+        self.search_journal(monitor, &mut newest).await?;
+        self.search_packs(monitor, &mut newest).await?;
+        Ok(newest.entries)
+    }
+
+    /// Those still in the journal, which holds about an hour's.
+    pub(super) async fn unpacked_checks(
+        &mut self,
+        monitor: MonitorId,
+        within: Range<Time>,
+    ) -> Result<Vec<Entry>> {
+        let mut newest = Newest { within, limit: usize::MAX, entries: Vec::new() };
+        self.search_journal(monitor, &mut newest).await?;
+        Ok(newest.entries)
+    }
+
+    async fn search_journal(&mut self, monitor: MonitorId, newest: &mut Newest) -> Result<()> {
+        let sql = "SELECT id, written_at, checks FROM journal
+                   WHERE shard = $1 AND id < $2 ORDER BY id DESC LIMIT $3";
+        let mut below = i64::MAX;
+        loop {
+            let rows: Vec<(i64, Time, Vec<u8>)> =
+                self.all(sql, params![keys::shard(monitor), below, JOURNAL_ROWS_AT_ONCE]).await?;
+            let frames = rows.iter().flat_map(|(.., row)| codec::frames(row));
+            let own = frames.filter_ok(|(owner, _)| *owner == monitor);
+            newest.offer(own.map(|frame| codec::entry(frame?.1)).try_collect()?);
+            match rows.last() {
+                Some(&(id, written_at, _)) if newest.could_use(written_at) => below = id,
+                _ => return Ok(()),
+            }
+        }
+    }
+
+    async fn search_packs(&mut self, monitor: MonitorId, newest: &mut Newest) -> Result<()> {
+        let sql = "SELECT id FROM daily_totals WHERE id BETWEEN $1 AND $2 ORDER BY id DESC";
+        let oldest: Option<i64> = self.one("SELECT MIN(id) FROM check_packs", params![]).await?;
+        let Some(oldest) = oldest.map(keys::start_of_hour) else { return Ok(()) };
+        let [first, last] =
+            [newest.within.start.max(oldest), newest.within.end].map(|at| keys::day(monitor, at));
+        for day in self.all(sql, params![first, last]).await? {
+            let end = newest.within.end;
+            let hours = keys::hours_of(day).filter(|hour| keys::start_of_hour(*hour) < end);
+            let sql = "SELECT id, checks FROM check_packs
+                       WHERE id IN (SELECT value FROM json_each($1)) ORDER BY id DESC";
+            let packs: Vec<(i64, Vec<u8>)> =
+                self.all(sql, params![Json(hours.collect_vec())]).await?;
+            for (hour, pack) in packs {
+                newest.offer(codec::unpack(&pack)?);
+                if !newest.could_use(keys::start_of_hour(hour)) {
+                    return Ok(());
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The newest of the entries offered so far, newest first.
+struct Newest {
+    within: Range<Time>,
+    limit: usize,
+    entries: Vec<Entry>,
+}
+
+impl Newest {
+    fn offer(&mut self, entries: Vec<Entry>) {
+        self.entries.extend(entries.into_iter().filter(|entry| self.within.contains(&entry.at)));
+        self.entries.sort_by_key(|entry| Reverse(entry.at));
+        self.entries.truncate(self.limit);
+    }
+
+    /// Whether an entry from `at` or before might be kept.
+    fn could_use(&self, at: Time) -> bool {
+        let has_room = self.entries.len() < self.limit;
+        at >= self.within.start
+            && (has_room || self.entries.last().is_some_and(|last| last.at < at))
+    }
+}

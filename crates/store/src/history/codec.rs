@@ -1,0 +1,110 @@
+//! Checks as bytes: quick to append in the journal, and small in a pack.
+
+use belfry_domain::Time;
+use belfry_domain::check::Detail;
+use belfry_domain::history::{Entry, EntryResult, Totals};
+use belfry_domain::id::MonitorId;
+use indexmap::IndexSet;
+use itertools::izip;
+use serde::{Deserialize, Serialize};
+
+use crate::{Error, Result};
+
+/// Adds an entry to a journal row, framed so that a reader can skip it without decoding it.
+pub fn append(row: &mut Vec<u8>, monitor: MonitorId, entry: &Entry) {
+    let detail = entry.detail.as_deref().map(detail_as_json);
+    let body = encode(&(entry.at.millis(), entry.timing.phases(), &entry.result, detail));
+    row.extend(encode(&(monitor, body)));
+}
+
+/// Each entry in a journal row, still encoded.
+pub fn frames(mut row: &[u8]) -> impl Iterator<Item = Result<(MonitorId, &[u8])>> {
+    std::iter::from_fn(move || {
+        let taken =
+            (!row.is_empty()).then(|| postcard::take_from_bytes(std::mem::take(&mut row)))?;
+        Some(taken.map_err(Error::unreadable).map(|(frame, rest)| {
+            row = rest;
+            frame
+        }))
+    })
+}
+
+pub fn entry(frame: &[u8]) -> Result<Entry> {
+    let (at, phases, result, detail): (i64, [u32; 5], EntryResult, Option<&str>) = decode(frame)?;
+    let detail = detail.map(detail_from_json).transpose()?;
+    Ok(Entry { at: Time::from_millis(at), timing: phases.into(), result, detail })
+}
+
+/// Column by column, since like values compress well side by side.
+#[derive(Default, Serialize, Deserialize)]
+struct Pack {
+    /// How much each gap between checks differs from the gap before, which is mostly nothing.
+    drifts: Vec<i64>,
+    phases: [Vec<u32>; 5],
+    /// An index into `results` for each check.
+    result_of: Vec<usize>,
+    results: Vec<EntryResult>,
+    details: Vec<(usize, String)>,
+}
+
+pub fn pack(entries: &[Entry]) -> Vec<u8> {
+    let mut pack = Pack::default();
+    let mut results = IndexSet::new();
+    let (mut last_at, mut last_gap) = (0, 0);
+    for (index, entry) in entries.iter().enumerate() {
+        let gap = entry.at.millis() - last_at;
+        pack.drifts.push(gap - last_gap);
+        (last_at, last_gap) = (entry.at.millis(), gap);
+        pack.phases.iter_mut().zip(entry.timing.phases()).for_each(|(all, took)| all.push(took));
+        pack.result_of.push(results.insert_full(&entry.result).0);
+        pack.details.extend(entry.detail.as_deref().map(|detail| (index, detail_as_json(detail))));
+    }
+    pack.results = results.into_iter().cloned().collect();
+    zstd::bulk::compress(&encode(&pack), zstd::DEFAULT_COMPRESSION_LEVEL)
+        .expect("compressing in memory does not fail")
+}
+
+pub fn unpack(bytes: &[u8]) -> Result<Vec<Entry>> {
+    let pack: Pack = decode(&zstd::decode_all(bytes).map_err(Error::unreadable)?)?;
+    let damaged = || Error::unreadable("a pack of checks is damaged");
+    let [dns, connect, tls, ttfb, transfer] = pack.phases;
+    let phases = izip!(dns, connect, tls, ttfb, transfer).map(<[u32; 5]>::from);
+    let mut entries = Vec::with_capacity(pack.drifts.len());
+    let (mut at, mut gap) = (0, 0);
+    for (drift, phases, result) in izip!(pack.drifts, phases, pack.result_of) {
+        gap += drift;
+        at += gap;
+        let result = pack.results.get(result).ok_or_else(damaged)?.clone();
+        entries.push(Entry {
+            at: Time::from_millis(at),
+            timing: phases.into(),
+            result,
+            detail: None,
+        });
+    }
+    for (index, detail) in pack.details {
+        entries.get_mut(index).ok_or_else(damaged)?.detail = Some(detail_from_json(&detail)?);
+    }
+    Ok(entries)
+}
+
+pub fn totals(bytes: &[u8]) -> Result<Totals> {
+    decode(bytes)
+}
+
+pub fn encode(value: &impl Serialize) -> Vec<u8> {
+    postcard::to_stdvec(value).expect("history has only sequences of known length")
+}
+
+fn decode<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> Result<T> {
+    postcard::from_bytes(bytes).map_err(Error::unreadable)
+}
+
+/// JSON lets a detail gain fields without a change of format.
+fn detail_as_json(detail: &Detail) -> String {
+    serde_json::to_string(detail).expect("a detail has only text keys")
+}
+
+fn detail_from_json(json: &str) -> Result<Box<Detail>> {
+    serde_json::from_str(json).map_err(Error::unreadable)
+}

@@ -1,0 +1,14 @@
+//! Every check, and totals over them.
+//!
+//! A check is first appended to the journal. After its hour has ended, one transaction moves it to
+//! its monitor's pack for that hour and adds it to the hour's and the day's totals. So it is in
+//! exactly one of the journal and the totals, and a snapshot that reads both counts it once.
+
+mod checks;
+mod codec;
+mod keys;
+mod packing;
+mod pruning;
+mod totals;
+
+pub use self::totals::Day;

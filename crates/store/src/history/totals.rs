@@ -1,0 +1,141 @@
+//! Long ranges, answered from totals and the last hour's journal. Read them from a snapshot.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::iter::successors;
+
+use belfry_domain::Time;
+use belfry_domain::history::{Totals, mean};
+use belfry_domain::id::MonitorId;
+use belfry_domain::time::{DAY, HOUR};
+use belfry_domain::uptime::Uptime;
+use itertools::Itertools;
+
+use super::{codec, keys};
+use crate::{Db, Json, Result};
+
+/// Bounds the work that the unpacked hour adds to a read of many monitors.
+const JOURNAL_ROWS_SAMPLED: usize = 256;
+
+/// One UTC day of one monitor. Today's runs up to now.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Day {
+    pub start: Time,
+    pub uptime: Uptime,
+    /// Of the last hour's checks it may count only the latest.
+    pub mean_ms: Option<u32>,
+}
+
+impl Db {
+    /// For each id, `count` days that end with today, oldest first.
+    pub async fn days(
+        &mut self,
+        ids: &[MonitorId],
+        count: u32,
+        now: Time,
+    ) -> Result<HashMap<MonitorId, Vec<Day>>> {
+        let first = now.floor(DAY) - DAY * count.saturating_sub(1);
+        let sums = self.response_sums(ids, first, now).await?;
+        let timelines = self.timelines(ids, first, now).await?;
+        let days = timelines.into_iter().map(|(id, timeline)| {
+            let day = |start: Time| Day {
+                start,
+                uptime: timeline.over(start..now.min(start + DAY)),
+                mean_ms: sums.get(&keys::day(id, start)).and_then(|&(count, sum)| mean(sum, count)),
+            };
+            (id, (0..count).map(|days| day(first + DAY * days)).collect())
+        });
+        Ok(days.collect())
+    }
+
+    /// By day's key: how many checks were answered, and in how long altogether.
+    async fn response_sums(
+        &mut self,
+        ids: &[MonitorId],
+        first: Time,
+        last: Time,
+    ) -> Result<HashMap<i64, (u64, u64)>> {
+        let sql = "SELECT daily_totals.id, answered, response_ms FROM json_each($1) AS wanted
+                   CROSS JOIN daily_totals WHERE daily_totals.id BETWEEN value AND value + $2";
+        let firsts = ids.iter().map(|id| keys::day(*id, first)).collect_vec();
+        let more = keys::day(MonitorId(0), last) - keys::day(MonitorId(0), first);
+        let rows: Vec<(i64, (u64, u64))> = self.all(sql, params![Json(firsts), more]).await?;
+        let mut sums: HashMap<_, _> = rows.into_iter().collect();
+
+        let wanted: HashSet<_> = ids.iter().collect();
+        let shards = ids.iter().map(|id| keys::shard(*id)).unique().collect_vec();
+        let each = JOURNAL_ROWS_SAMPLED.div_ceil(shards.len().max(1));
+        for shard in shards {
+            let sql = "SELECT checks FROM journal WHERE shard = $1 ORDER BY id DESC LIMIT $2";
+            let rows: Vec<Vec<u8>> = self.all(sql, params![shard, each]).await?;
+            let frames = rows.iter().flat_map(|row| codec::frames(row));
+            for frame in frames.filter_ok(|(id, _)| wanted.contains(id)) {
+                let (id, frame) = frame?;
+                let entry = codec::entry(frame)?;
+                if let Some(millis) = entry.response_ms() {
+                    let (count, sum) = sums.entry(keys::day(id, entry.at)).or_default();
+                    (*count, *sum) = (*count + 1, *sum + u64::from(millis));
+                }
+            }
+        }
+        Ok(sums)
+    }
+
+    /// Of each UTC day with checks, from the one that holds `since`.
+    pub async fn daily_totals(
+        &mut self,
+        monitor: MonitorId,
+        since: Time,
+    ) -> Result<BTreeMap<Time, Totals>> {
+        let mut days = self.packed_days(monitor, since).await?;
+        for entry in self.unpacked_checks(monitor, since.floor(DAY)..Time::MAX).await? {
+            days.entry(entry.at.floor(DAY)).or_default().add(&entry);
+        }
+        Ok(days)
+    }
+
+    /// Of each hour with checks, from the one that holds `since` to the one that holds `now`.
+    pub async fn hourly_totals(
+        &mut self,
+        monitor: MonitorId,
+        since: Time,
+        now: Time,
+    ) -> Result<BTreeMap<Time, Totals>> {
+        let mut hours = self.packed_hours(monitor, since, now).await?;
+        for entry in self.unpacked_checks(monitor, since.floor(HOUR)..Time::MAX).await? {
+            hours.entry(entry.at.floor(HOUR)).or_default().add(&entry);
+        }
+        Ok(hours)
+    }
+
+    async fn packed_days(
+        &mut self,
+        monitor: MonitorId,
+        since: Time,
+    ) -> Result<BTreeMap<Time, Totals>> {
+        let sql = "SELECT id, totals FROM daily_totals WHERE id BETWEEN $1 AND $2";
+        let [first, last] = [since, Time::MAX].map(|at| keys::day(monitor, at));
+        let rows: Vec<(i64, Vec<u8>)> = self.all(sql, params![first, last]).await?;
+        rows.iter().map(|(key, it)| Ok((keys::split_day(*key).1, codec::totals(it)?))).collect()
+    }
+
+    async fn packed_hours(
+        &mut self,
+        monitor: MonitorId,
+        first: Time,
+        last: Time,
+    ) -> Result<BTreeMap<Time, Totals>> {
+        let hours = successors(Some(first.floor(HOUR)), |hour| Some(*hour + HOUR));
+        let hours = hours.take_while(|hour| *hour <= last).map(|hour| keys::hour(monitor, hour));
+        let rows = self.blobs("totals FROM hourly_totals", &hours.collect_vec()).await?;
+        rows.iter().map(|(key, it)| Ok((keys::start_of_hour(*key), codec::totals(it)?))).collect()
+    }
+
+    pub(super) async fn blobs(
+        &mut self,
+        column: &str,
+        keys: &[i64],
+    ) -> Result<Vec<(i64, Vec<u8>)>> {
+        let sql = format!("SELECT id, {column} WHERE id IN (SELECT value FROM json_each($1))");
+        self.all(&sql, params![Json(keys)]).await
+    }
+}

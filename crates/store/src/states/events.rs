@@ -1,0 +1,130 @@
+//! Outages and the other events, and the timelines that uptime is read from.
+
+use std::collections::{BTreeMap, HashMap};
+
+use belfry_domain::diagnosis::Diagnosis;
+use belfry_domain::id::{MonitorId, OutageId};
+use belfry_domain::status::{Event, EventKind};
+use belfry_domain::uptime::Timeline;
+use belfry_domain::{Cause, Time};
+use itertools::Itertools;
+
+use super::LISTED;
+use crate::sql::Record;
+use crate::{Db, Json, Result, Slice, Tx};
+
+stored_as_words!(EventKind);
+
+record! {
+    pub struct StoredEvent {
+        pub id: OutageId,
+        pub monitor_id: MonitorId,
+        pub kind: EventKind,
+        pub started_at: Time,
+        ended_at: Time,
+        pub cause: Option<Cause>,
+        pub message: String,
+        /// An operator says that it was no outage.
+        pub is_false: bool,
+    }
+}
+
+impl StoredEvent {
+    pub fn ended_at(&self) -> Option<Time> {
+        (self.ended_at < Time::MAX).then_some(self.ended_at)
+    }
+}
+
+impl Db {
+    pub async fn event(&mut self, id: OutageId) -> Result<Option<StoredEvent>> {
+        self.find("events", "id", id).await
+    }
+
+    /// Newest first.
+    pub async fn events(&mut self, monitor: MonitorId, slice: Slice) -> Result<Vec<StoredEvent>> {
+        let sql = format!(
+            "SELECT {} FROM events WHERE monitor_id = $1 AND id < $2 ORDER BY id DESC LIMIT $3",
+            StoredEvent::COLUMNS
+        );
+        self.all(&sql, params![monitor, slice.below(), slice.limit]).await
+    }
+
+    /// As it stood when the outage began, or when its cause last changed.
+    pub async fn diagnosis(&mut self, id: OutageId) -> Result<Option<Diagnosis>> {
+        let sql = "SELECT diagnosis FROM events WHERE id = $1 AND diagnosis IS NOT NULL";
+        Ok(self.optional(sql, params![id]).await?.map(|Json(diagnosis)| diagnosis))
+    }
+
+    /// One for each id, true from `since` up to `now`.
+    pub async fn timelines(
+        &mut self,
+        ids: &[MonitorId],
+        since: Time,
+        now: Time,
+    ) -> Result<HashMap<MonitorId, Timeline>> {
+        let absences = self.absences(since, now).await?;
+        let sql = format!(
+            "SELECT monitor_id, watched_since FROM monitor_states
+             WHERE monitor_id {LISTED} AND watched_since IS NOT NULL"
+        );
+        let watched: HashMap<MonitorId, Time> =
+            self.all(&sql, params![Json(ids)]).await?.into_iter().collect();
+        let sql = format!(
+            "SELECT monitor_id, kind, started_at, ended_at FROM events
+             WHERE monitor_id {LISTED} AND ended_at > $2 AND ended_at > started_at AND is_false = 0"
+        );
+        let spans: Vec<(MonitorId, EventKind, Time, Time)> =
+            self.all(&sql, params![Json(ids), since]).await?;
+        let spans =
+            spans.into_iter().map(|(id, kind, from, to)| (id, (kind, from..to))).into_group_map();
+        let timeline = |id: &MonitorId| {
+            let absences = absences.iter().map(|span| (EventKind::Unknown, span.clone()));
+            let own = spans.get(id).into_iter().flatten().cloned();
+            (*id, Timeline::new(watched.get(id).copied(), own.chain(absences)))
+        };
+        Ok(ids.iter().map(timeline).collect())
+    }
+}
+
+impl Tx {
+    /// Adds these events, or updates the end, cause and diagnosis of those that are known.
+    pub async fn put_events(
+        &mut self,
+        events: &[Event],
+        diagnoses: &HashMap<OutageId, &Diagnosis>,
+    ) -> Result<()> {
+        // PostgreSQL refuses to touch one row twice in a statement.
+        let mut merged: BTreeMap<OutageId, (&Event, &Event)> = BTreeMap::new();
+        for event in events {
+            merged.entry(event.id).or_insert((event, event)).1 = event;
+        }
+        let head = "INSERT INTO events
+                    (id, monitor_id, kind, started_at, message, ended_at, cause, diagnosis)";
+        let tail = "ON CONFLICT (id) DO UPDATE SET ended_at = excluded.ended_at,
+                    cause = excluded.cause,
+                    diagnosis = COALESCE(excluded.diagnosis, events.diagnosis)";
+        for events in merged.into_values().collect_vec().chunks(512) {
+            let rows = events.iter().map(|(first, last)| {
+                let Event { id, monitor_id, kind, started_at, message, .. } = first;
+                let (ended_at, diagnosis) = (last.ended_at.unwrap_or(Time::MAX), diagnoses.get(id));
+                row![
+                    id,
+                    monitor_id,
+                    kind,
+                    started_at,
+                    message,
+                    ended_at,
+                    last.cause,
+                    diagnosis.map(Json)
+                ]
+            });
+            self.insert_all::<(), _>(head, rows.collect(), tail).await?;
+        }
+        Ok(())
+    }
+
+    pub async fn mark_outage(&mut self, id: OutageId, is_false: bool) -> Result<()> {
+        let sql = "UPDATE events SET is_false = $2 WHERE id = $1";
+        self.execute(sql, params![id, is_false]).await.map(drop)
+    }
+}

@@ -1,0 +1,71 @@
+//! Belfry's record of itself: when it was watching, and what troubles it now.
+
+use std::ops::Range;
+use std::time::Duration;
+
+use belfry_domain::Time;
+use belfry_domain::status::{Trouble, TroubleChange};
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::{Db, Result, Tx};
+
+/// A longer silence from the node that runs the checks is time that nobody watched.
+const LONGEST_SILENCE: Duration = Duration::from_secs(10);
+
+stored_as_words!(Trouble);
+
+record! {
+    #[derive(Serialize, JsonSchema)]
+    pub struct OpenTrouble {
+        pub kind: Trouble,
+        pub since: Time,
+        pub message: String,
+    }
+}
+
+impl Db {
+    pub async fn troubles(&mut self) -> Result<Vec<OpenTrouble>> {
+        self.all("SELECT kind, since, message FROM troubles ORDER BY since", params![]).await
+    }
+
+    pub async fn last_event_id(&mut self) -> Result<i64> {
+        self.one("SELECT last_event_id FROM engine_progress", params![]).await
+    }
+
+    pub(super) async fn absences(&mut self, since: Time, now: Time) -> Result<Vec<Range<Time>>> {
+        let sql = "SELECT started_at, ended_at FROM absences WHERE ended_at > $1";
+        let past: Vec<(Time, Time)> = self.all(sql, params![since]).await?;
+        let present = self.absent_since(now).await?.map(|since| since..now);
+        Ok(past.into_iter().map(|(from, to)| from..to).chain(present).collect())
+    }
+
+    async fn absent_since(&mut self, now: Time) -> Result<Option<Time>> {
+        let until: Option<Time> =
+            self.one("SELECT watched_until FROM engine_progress", params![]).await?;
+        Ok(until.filter(|until| now.since(*until) > LONGEST_SILENCE))
+    }
+}
+
+impl Tx {
+    /// Says that checks are being run at `now`. Call it every few seconds.
+    pub async fn note_progress(&mut self, now: Time, last_event_id: i64) -> Result<()> {
+        if let Some(since) = self.absent_since(now).await? {
+            let sql = "INSERT INTO absences VALUES ($1, $2) ON CONFLICT DO NOTHING";
+            self.execute(sql, params![now, since]).await?;
+        }
+        let sql = "UPDATE engine_progress SET watched_until = $1, last_event_id = $2";
+        self.execute(sql, params![now, last_event_id]).await.map(drop)
+    }
+
+    pub async fn put_troubles(&mut self, changes: &[TroubleChange]) -> Result<()> {
+        for TroubleChange { trouble, ongoing, since, message } in changes {
+            self.execute("DELETE FROM troubles WHERE kind = $1", params![trouble]).await?;
+            if *ongoing {
+                let sql = "INSERT INTO troubles VALUES ($1, $2, $3)";
+                self.execute(sql, params![trouble, since, message]).await?;
+            }
+        }
+        Ok(())
+    }
+}
