@@ -5,10 +5,11 @@ use std::time::Duration;
 use itertools::Itertools;
 
 use super::{About, Alert, Event};
-use crate::text::span;
+use crate::text::{shorten, span};
 
 /// How many monitors a digest names under each heading.
 const MOST_LISTED: usize = 25;
+const LONGEST_LISTED_REASON: usize = 100;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Text {
@@ -89,6 +90,11 @@ impl Alert {
         }
     }
 
+    /// The headline and the reason, on one line.
+    pub fn summary(&self) -> String {
+        [self.headline()].into_iter().chain(self.reason()).join(": ")
+    }
+
     /// The monitor's name or the notice's title, on one line.
     pub fn name(&self) -> String {
         one_line(match &self.about {
@@ -101,6 +107,11 @@ impl Alert {
         self.seconds.map(|seconds| span(Duration::from_secs(seconds)))
     }
 
+    fn reason(&self) -> Option<String> {
+        let reason = one_line(self.finding.diagnosis.as_ref().unwrap_or(&self.finding.message));
+        (!reason.is_empty() && self.event != Event::Up).then_some(reason)
+    }
+
     fn dependents_line(&self) -> Option<String> {
         let names = &self.dependents.names;
         let more = and_more(self.dependents.count - names.len());
@@ -108,10 +119,9 @@ impl Alert {
     }
 
     fn digest_line(&self) -> String {
-        let reason = self.finding.diagnosis.as_ref().unwrap_or(&self.finding.message);
         let detail = match self.event {
             Event::Up => self.duration().map(|lasted| format!("after {lasted}")),
-            _ => Some(one_line(reason)).filter(|reason| !reason.is_empty()),
+            _ => self.reason().map(|reason| shorten(&reason, LONGEST_LISTED_REASON).into()),
         };
         let detail = detail.into_iter().chain(self.dependents_line()).join(" ");
         let colon = if detail.is_empty() { "" } else { ": " };

@@ -1,0 +1,5 @@
+mod every_provider;
+mod payloads;
+mod service;
+mod settings;
+mod webhook;
