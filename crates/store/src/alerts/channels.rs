@@ -6,15 +6,21 @@ use belfry_domain::Time;
 use belfry_domain::alert::{Audience, Style};
 use belfry_domain::id::ChannelId;
 
-use crate::sql::Record;
+use crate::sql::{FromRow, Record, Row};
 use crate::{Db, Result, Sealed, Tx};
 
-record! {
-    pub struct Channel {
-        pub id: ChannelId,
-        pub created_at: Time,
-        pub updated_at: Time,
-        pub fields: ChannelFields,
+#[derive(Debug, Clone, PartialEq)]
+pub struct Channel {
+    pub id: ChannelId,
+    pub created_at: Time,
+    pub updated_at: Time,
+    pub fields: ChannelFields,
+}
+
+impl FromRow for Channel {
+    fn from_row(row: &mut dyn Row) -> Result<Self> {
+        let (id, created_at, updated_at, fields) = FromRow::from_row(row)?;
+        Ok(Self { id, created_at, updated_at, fields })
     }
 }
 
@@ -75,8 +81,7 @@ impl Tx {
             .await
     }
 
-    /// What waits for the channel is tried again at once, since the edit may have mended it, or
-    /// dropped if the edit switches it off.
+    /// What waits for the channel is tried again at once, since the edit may have mended it.
     pub async fn update_channel(
         &mut self,
         id: ChannelId,
