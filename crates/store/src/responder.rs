@@ -1,1 +1,0 @@
-//! The responder's signals, ledger and runs.

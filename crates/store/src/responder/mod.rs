@@ -1,0 +1,12 @@
+//! The responder's signals, ledgers, runs and drafts.
+//!
+//! All but drafts are keyed by platform, since ids mean something only within one.
+
+mod drafts;
+mod ledgers;
+mod runs;
+mod signals;
+
+pub use self::drafts::{Draft, DraftComponent, DraftFilter, DraftState, NewDraft};
+pub use self::runs::{NewRun, Run, RunFilter, RunOutcome};
+pub use self::signals::{Arrival, Standings};
