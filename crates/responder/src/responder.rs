@@ -1,0 +1,93 @@
+//! The responder for one platform, and how it is set up.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex};
+
+use belfry_domain::id::{IncidentId, MonitorId, PageId};
+use belfry_net::Clock;
+use belfry_store::Store;
+use itertools::Itertools;
+
+use crate::ledger::CannotAdopt;
+use crate::notice::Operator;
+use crate::platform::{Incident, Platform, PlatformError};
+use crate::reconcile::Book;
+use crate::words::Author;
+
+/// Cheap to clone.
+#[derive(Clone)]
+pub struct Responder {
+    /// The name under which the store keeps this platform's signals, ledgers and runs.
+    pub key: Arc<str>,
+    pub store: Store,
+    pub clock: Clock,
+    pub platform: Arc<dyn Platform>,
+    pub operator: Arc<dyn Operator>,
+    pub author: Author,
+    pub settings: Settings,
+    pub status: Arc<Status>,
+}
+
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Settings {
+    /// Plan and choose words as usual, and publish nothing.
+    pub dry_run: bool,
+    /// Take over any open incident that covers a monitor.
+    pub adopts_any: bool,
+    /// Offer drafts for people's incidents, where there is a way to approve them.
+    pub offers_drafts: bool,
+    /// Look at a page only when a signal arrives, never because time has passed.
+    pub answers_only: bool,
+}
+
+/// What a running responder knows about itself.
+#[derive(Debug, Default)]
+pub struct Status {
+    /// The monitors of each page's open incident.
+    pub(crate) open: Mutex<BTreeMap<PageId, Vec<MonitorId>>>,
+    /// Why the last try failed: for a page, or for the list of pages.
+    pub(crate) failures: Mutex<BTreeMap<Option<PageId>, String>>,
+}
+
+impl Status {
+    /// What keeps the responder from its work now, if anything does.
+    pub fn failure(&self) -> Option<String> {
+        self.failures.lock().expect("no holder panics").values().next().cloned()
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Store(#[from] belfry_store::Error),
+    #[error(transparent)]
+    Platform(#[from] PlatformError),
+    #[error(transparent)]
+    CannotAdopt(#[from] CannotAdopt),
+    #[error("another process is working on this page")]
+    Contended,
+}
+
+impl Responder {
+    /// Makes a person's open incident the responder's, also while another process runs it.
+    pub async fn adopt(&self, page: PageId, incident: IncidentId) -> Result<(), Error> {
+        let mut book = Book::open(self, page).await?;
+        let sight = book.look().await?.ok_or(CannotAdopt::NotOpen(incident))?;
+        book.ledger.adopt(&sight.page, incident)?;
+        book.save_as_edit().await
+    }
+
+    /// The open incidents that the responder will leave alone, with the title of each one's page.
+    pub async fn incidents_of_others(&self) -> Result<Vec<(String, Incident)>, Error> {
+        let mut found = Vec::new();
+        let placements = self.platform.placements().await?;
+        for page in placements.into_iter().map(|(page, _)| page).unique().collect_vec() {
+            let mut book = Book::open(self, page).await?;
+            if let Some(sight) = book.look().await? {
+                let others = book.ledger.others(&sight.page);
+                found.extend(others.map(|it| (sight.page.title.clone(), it.clone())));
+            }
+        }
+        Ok(found)
+    }
+}
