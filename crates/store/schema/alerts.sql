@@ -1,7 +1,6 @@
 -- A monitor with nothing to remember has no row. The row outlives its monitor until it is reviewed.
 CREATE TABLE watches (
     monitor_id BIGINT PRIMARY KEY,
-    revision BIGINT NOT NULL, -- the monitor's, at the last review
     is_open BIGINT NOT NULL,
     review_at BIGINT,
     watch TEXT NOT NULL

@@ -58,7 +58,7 @@ word_enum! {
         AlreadyTold = "already_told",
         Acknowledged = "acknowledged",
         Muted = "muted",
-        /// The monitor is pending, unknown or in maintenance.
+        /// The monitor is pending, unknown or in maintenance, or Belfry doubts its own link.
         Unconfirmed = "unconfirmed",
         /// The channel is no longer one of the monitor's.
         Unlinked = "unlinked",
@@ -98,8 +98,7 @@ impl Question<'_> {
 
     /// What is wrong, as far as this channel cares.
     pub fn standing(&self) -> Option<Standing> {
-        let standing = self.watch.standing()?;
-        (standing != Standing::Degraded || !self.audience.urgent_only).then_some(standing)
+        self.watch.standing().filter(|_| self.watch.is_urgent() || !self.audience.urgent_only)
     }
 
     fn news(&self) -> Result<Event, Silence> {
@@ -145,7 +144,7 @@ impl Question<'_> {
             return Err(Silence(Reason::EscalationNotDue, None));
         }
         self.unacknowledged()?;
-        let due = self.watch.changed_at + MINUTE * minutes;
+        let due = self.watch.confirmed_at + MINUTE * minutes;
         self.not_before(due, Reason::EscalationNotDue).map(|()| Event::Escalation)
     }
 
@@ -165,7 +164,7 @@ impl Question<'_> {
         self.not_before(grace_ends.unwrap_or(self.now), Reason::DependencyRecovered)?;
 
         let Some(failing_since) = self.watch.failing_since else { return Ok(()) };
-        let latest = self.watch.changed_at + LONGEST_HOLD;
+        let latest = self.watch.confirmed_at + LONGEST_HOLD;
         let verdicts = heard_here.map(|dependency| match dependency.watch.status {
             Some(Status::Pending) => latest,
             Some(Status::Paused | Status::Maintenance) => self.now,

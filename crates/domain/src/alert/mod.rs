@@ -1,7 +1,6 @@
 //! Messages to operators: what one says, whether to send it, and when.
 
 mod decide;
-mod expiry;
 mod letter;
 pub mod pace;
 mod review;
@@ -16,9 +15,11 @@ use serde::{Deserialize, Serialize};
 pub use self::decide::{Audience, Dependency, Link, Reason, Setting};
 pub use self::letter::{Letter, Mail};
 pub use self::review::Review;
-pub use self::watch::{Acknowledgement, Observation, Standing, Thread, Watch};
+pub use self::watch::{Acknowledgement, Standing, Thread, Watch};
 pub use self::wording::{Text, Tone};
 use crate::id::MonitorId;
+use crate::status::TroubleChange;
+use crate::text::span;
 use crate::{Cause, Time, word_enum};
 
 /// It holds no secret, so it is stored and logged as it is.
@@ -32,7 +33,8 @@ pub struct Alert {
     pub finding: Finding,
     /// How long the trouble has lasted, or did last.
     pub seconds: Option<u64>,
-    pub expires_in_days: Option<u64>,
+    /// Negative once it has expired.
+    pub expires_in_days: Option<i64>,
     pub dependents: Dependents,
     /// Where to read more, under Belfry's public URL.
     pub path: String,
@@ -50,6 +52,18 @@ impl Alert {
     ) -> Self {
         let finding = Finding { message: text.into(), ..Finding::default() };
         Self { finding, ..Self::new(event, key.into(), About::Topic(title.into()), at) }
+    }
+
+    pub fn of_trouble(change: &TroubleChange, now: Time) -> Self {
+        let TroubleChange { trouble, since, message, .. } = change;
+        let key = format!("{trouble}-{}", since.millis());
+        if change.ongoing {
+            let text = format!("{message}\n{}", trouble.advice());
+            Self::notice(Event::Trouble, key, trouble.title(), text, now)
+        } else {
+            let text = format!("It lasted {}.", span(now.since(*since)));
+            Self::notice(Event::TroubleEnded, key, format!("Over: {}", trouble.title()), text, now)
+        }
     }
 
     pub fn at_path(self, path: impl Into<String>) -> Self {

@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 
 use super::decide::{Question, Silence};
 use super::watch::{Thread, Told, Watch};
+use super::wording::readable;
 use super::{About, Alert, Event, Reason, Setting, Subject};
 use crate::Time;
 use crate::id::ChannelId;
-use crate::monitor::Status;
-use crate::time::DAY;
+use crate::status::days_left;
 
 #[derive(Debug, Default)]
 pub struct Review {
@@ -28,7 +28,6 @@ impl Watch {
     pub fn review(&mut self, setting: Setting<'_>, now: Time) -> Review {
         let mut review = Review::default();
         let Some(subject) = self.subject.clone() else { return review };
-        review.again_at(self.settle(setting.rules, now));
 
         let linked = setting.links.iter().map(|link| link.channel);
         for channel in linked.chain(self.threads.keys().copied()).collect::<BTreeSet<_>>() {
@@ -47,32 +46,33 @@ impl Watch {
                 review.again_at(until);
             }
         }
-        self.warn_of_expiry(&subject, setting, now, &mut review);
+        match setting.muted_until {
+            Some(until) => review.again_at(self.expiring.as_ref().map(|_| until)),
+            None => review.alerts.extend(self.warn_of_expiry(subject, setting, now)),
+        }
         review
     }
 
-    fn warn_of_expiry(&mut self, subject: &Subject, setting: Setting, now: Time, to: &mut Review) {
-        let Some(due) = self.expiry.due_at(setting.rules, now) else { return };
-        let due = due.max(setting.muted_until.unwrap_or(due));
-        if now < due {
-            return to.again_at(Some(due));
-        }
-        let listens = |channel| setting.channels.get(channel).is_some_and(|it| !it.urgent_only);
-        let links = setting.links.iter().filter(|link| !link.escalation && listens(&link.channel));
-        let links: Vec<_> = links.collect();
-        let certificate = self.expiry.certificate.as_ref();
-        let is_heard = !links.is_empty() && self.status != Some(Status::Paused);
-        let Some(certificate) = certificate.filter(|_| is_heard) else { return };
-
+    fn warn_of_expiry(
+        &mut self,
+        subject: Subject,
+        setting: Setting,
+        now: Time,
+    ) -> Vec<(ChannelId, Alert)> {
+        let Some(certificate) = self.expiring.take() else { return Vec::new() };
         let expires_at = certificate.expires_at;
         let key = format!("certificate-{}-{}", subject.id, expires_at.millis());
-        let mut alert = Alert::new(Event::CertExpiring, key, About::Monitor(subject.clone()), now);
-        alert.finding.message =
-            format!("The certificate for {} expires at {expires_at}.", certificate.subject);
-        alert.expires_in_days = Some(expires_at.since(now).as_secs() / DAY.as_secs());
-        to.alerts.extend(links.iter().map(|link| (link.channel, alert.clone())));
-        self.expiry.note_warning(setting.rules, now);
-        to.again_at(self.expiry.due_at(setting.rules, now));
+        let mut alert = Alert::new(Event::CertExpiring, key, About::Monitor(subject), now);
+        alert.expires_in_days = Some(days_left(&certificate, now));
+        alert.finding.message = format!(
+            "The certificate for {}, from {}, is valid until {}.",
+            certificate.subject,
+            certificate.issuer,
+            readable(expires_at)
+        );
+        let listens = |channel| setting.channels.get(channel).is_some_and(|it| !it.urgent_only);
+        let links = setting.links.iter().filter(|link| !link.escalation && listens(&link.channel));
+        links.map(|link| (link.channel, alert.clone())).collect()
     }
 }
 
@@ -89,7 +89,7 @@ impl Question<'_> {
         let mut alert = Alert::new(event, key, About::Monitor(subject.clone()), now);
         alert.finding = watch.finding.clone();
         alert.seconds = match event {
-            Event::Up => watch.last_spell_seconds,
+            Event::Up => watch.last_outage_seconds,
             Event::Reminder | Event::Escalation => watch.since().map(|it| now.since(it).as_secs()),
             _ => None,
         };

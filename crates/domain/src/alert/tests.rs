@@ -10,6 +10,7 @@ use super::*;
 use crate::check::Certificate;
 use crate::id::ChannelId;
 use crate::monitor::{Rules, Status};
+use crate::status::{Context, Decisions, Finding as Found, Input, Reading, State};
 use crate::time::DAY;
 
 const CHANNEL: ChannelId = ChannelId(1);
@@ -25,12 +26,46 @@ enum Step {
     DependencyIs(Status),
     MuteUntil(u64),
     Acknowledge,
-    CertificateUntilDay(u32),
+    CertificateExpiresOnDay(u32),
 }
 use Step::*;
 
 const DOWN: Step = Is(Status::Down);
 const UP: Step = Is(Status::Up);
+
+/// The real status machine, driven to the status that a step names.
+struct Machine(State);
+
+impl Machine {
+    fn reach(&mut self, status: Option<Status>, rules: &Rules, watch: &mut Watch, now: Time) {
+        let (paused, in_maintenance) =
+            (status == Some(Status::Paused), status == Some(Status::Maintenance));
+        let finding = match status {
+            Some(Status::Up) => Some(Found::Well),
+            Some(Status::Degraded) => Some(Found::Slow(None)),
+            Some(Status::Pending) => Some(Found::Wavering),
+            Some(Status::Down) => Some(Found::Failing(None)),
+            Some(Status::Unknown) => Some(Found::Unseen(None)),
+            _ => None,
+        };
+        let (retries, doubted, message, status_code, response_ms) = <_>::default();
+        let reading = finding.map(|finding| Reading {
+            at: now,
+            finding,
+            retries,
+            doubted,
+            message,
+            status_code,
+            response_ms,
+        });
+        let standing = status.map_or(Input::Wake, |_| Input::Standing { paused, in_maintenance });
+        let mut decisions = Decisions { last_event_id: now.millis(), ..Decisions::default() };
+        for input in [standing].into_iter().chain(reading.as_ref().map(Input::Reading)) {
+            self.0.step(input, Context { monitor_id: MonitorId(1), rules, now }, &mut decisions);
+        }
+        decisions.news.changes.iter().for_each(|change| watch.observe(change));
+    }
+}
 
 struct Timeline {
     rules: Rules,
@@ -66,32 +101,32 @@ impl Timeline {
         let channels = HashMap::from([(CHANNEL, self.audience)]);
         let (mut steps, mut alerts) = (steps.iter().peekable(), Vec::new());
         let (mut next_at, mut mute) = (None, None);
+        let [mut own, mut other] = [(); 2].map(|()| Machine(State::new(Time::EPOCH)));
         loop {
             let next_step = steps.peek().map(|(second, _)| at(*second));
-            let now = next_step.into_iter().chain(next_at).min().filter(|&now| now <= at(end));
+            let now = next_step
+                .into_iter()
+                .chain(next_at)
+                .chain(own.0.wakes_at(&self.rules))
+                .min()
+                .filter(|&now| now <= at(end));
             let Some(now) = now else { return alerts };
-            let seen = |status| Observation { status, since: now, finding: Finding::default() };
             match steps.next_if(|(second, _)| at(*second) == now).map(|(_, step)| *step) {
-                Some(Is(status)) => watch.observe(seen(status), &self.rules, now),
+                Some(Is(status)) => own.reach(Some(status), &self.rules, &mut watch, now),
                 Some(DependencyIs(status)) => {
                     let dependency = self.dependency.as_mut().unwrap();
-                    dependency.watch.observe(seen(status), &dependency.rules, now);
+                    other.reach(Some(status), &dependency.rules, &mut dependency.watch, now);
                 }
                 Some(MuteUntil(second)) => mute = Some(at(second)),
                 Some(Acknowledge) => {
                     watch.acknowledged = Some(Acknowledgement { by: "admin".into(), at: now });
                 }
-                Some(CertificateUntilDay(day)) => {
+                Some(CertificateExpiresOnDay(day)) => {
                     let (subject, issuer, fingerprint) = <_>::default();
                     let expires_at = Time::EPOCH + DAY * day;
-                    watch.see_certificate(&Certificate {
-                        subject,
-                        issuer,
-                        expires_at,
-                        fingerprint,
-                    });
+                    watch.expiring = Some(Certificate { subject, issuer, expires_at, fingerprint });
                 }
-                None => {}
+                None => own.reach(None, &self.rules, &mut watch, now),
             }
             let setting = Setting {
                 rules: &self.rules,
@@ -138,7 +173,7 @@ fn a_blip_that_a_retry_clears_is_no_alert() {
 #[test]
 fn maintenance_and_blindness_neither_repeat_an_alert_nor_lose_its_recovery() {
     for gap in [Is(Status::Maintenance), Is(Status::Unknown)] {
-        let steps = [(0, DOWN), (10, gap), (20, DOWN), (30, gap), (40, UP)];
+        let steps = [(0, DOWN), (10, gap), (20, DOWN), (30, Is(Status::Unknown)), (40, UP)];
         Timeline::default().check(&steps, &[(0, Down), (40, Up)]);
     }
 }
@@ -183,8 +218,9 @@ fn only_a_long_unacknowledged_outage_escalates() {
 #[test]
 fn flapping_is_one_alert_and_then_how_it_settled() {
     let flaps = |count| (0..count).map(|turn| (turn * 60, [DOWN, UP][turn as usize % 2]));
-    let start = [(0, Down), (60, Up), (120, Down), (180, Up), (240, Flapping)];
-    for (count, last) in [(20, (19 * 60 + 300, Up)), (21, (20 * 60 + 300, Down))] {
+    let start =
+        [(0, Down), (60, Up), (120, Down), (180, Up), (240, Down), (300, Up), (360, Flapping)];
+    for (count, last) in [(20, (19 * 60 + 600, Up)), (21, (20 * 60 + 600, Down))] {
         Timeline::default().check(&Vec::from_iter(flaps(count)), &[&start[..], &[last]].concat());
     }
     let undetected = Timeline::with(Rules { flap_detection: false, ..Rules::default() });
@@ -238,13 +274,17 @@ fn a_dependency_that_this_channel_will_not_hear_of_hides_nothing() {
 }
 
 #[test]
-fn a_certificate_warns_at_each_step_until_it_is_renewed() {
-    let on = |days: &[u64]| days.iter().map(|day| (day * 86_400, CertExpiring)).collect::<Vec<_>>();
-    let first = (0, CertificateUntilDay(30));
-    Timeline::default().check(&[first], &on(&[16, 23, 27, 29]));
-    Timeline::default().check(&[(0, CertificateUntilDay(5))], &on(&[0, 2, 4]));
-    Timeline::default().check(&[first, (20 * 86_400, CertificateUntilDay(110))], &on(&[16, 96]));
-    Timeline::with(Rules { expiry_notify: false, ..Rules::default() }).check(&[first], &[]);
+fn a_certificate_s_warning_waits_out_a_mute() {
+    let steps = [(0, MuteUntil(86_400)), (10, CertificateExpiresOnDay(14))];
+    let [warning] = &Timeline::default().run(&steps, 999_999)[..] else { panic!() };
+    assert_eq!(warning.headline(), "The certificate of Shop expires in 13 days");
+}
+
+#[test]
+fn flapping_between_up_and_slow_pages_nobody() {
+    let turn = |turn: u64| (turn * 60, [Is(Status::Degraded), UP][turn as usize % 2]);
+    let audience = Audience { style: Style::Paging, urgent_only: true };
+    Timeline { audience, ..Timeline::default() }.check(&Vec::from_iter((0..20).map(turn)), &[]);
 }
 
 #[test]

@@ -4,21 +4,16 @@
 //! a maintenance window.
 
 use std::collections::BTreeMap;
-use std::time::Duration;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::expiry::Expiry;
 use super::{Finding, Reason, Subject};
 use crate::check::Certificate;
 use crate::id::ChannelId;
-use crate::monitor::{Rules, Status};
-use crate::time::MINUTE;
+use crate::monitor::Status;
+use crate::status::{Change, Flapping, Outage};
 use crate::{Time, word_enum};
-
-/// Going down this often within twice the calm period is flapping.
-const FALLS_OF_A_FLAP: usize = 3;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Watch {
@@ -27,34 +22,27 @@ pub struct Watch {
     pub(super) status: Option<Status>,
     /// When the present run of failures was first recorded.
     pub(super) failing_since: Option<Time>,
-    /// It outlives `pending`, `unknown` and `maintenance`, which say nothing about its end.
-    pub(super) spell: Option<Spell>,
-    /// How long the spell before lasted.
-    pub(super) last_spell_seconds: Option<u64>,
-    /// When a spell last began or ended.
-    pub(super) changed_at: Time,
+    outage: Option<Outage>,
+    /// When an outage last became news.
+    pub(super) confirmed_at: Time,
+    /// How long the latest outage to end had lasted.
+    pub(super) last_outage_seconds: Option<u64>,
     pub finding: Finding,
-    falls: Vec<Time>,
-    flapping: bool,
+    /// While it flaps, the worst that it has been.
+    flapping: Option<Standing>,
     pub acknowledged: Option<Acknowledgement>,
-    pub(super) expiry: Expiry,
+    /// A warning that waits for a mute to end.
+    pub expiring: Option<Certificate>,
     pub threads: BTreeMap<ChannelId, Thread>,
 }
 
 word_enum! {
-    /// What is wrong with a monitor.
+    /// What is wrong with a monitor, the worst first.
     pub enum Standing {
         Down = "down",
         Flapping = "flapping",
         Degraded = "degraded",
     }
-}
-
-/// An unbroken time of being down, or of being degraded.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub(super) struct Spell {
-    pub standing: Standing,
-    pub since: Time,
 }
 
 /// What one channel knows of one monitor.
@@ -81,61 +69,56 @@ pub struct Acknowledgement {
     pub at: Time,
 }
 
-/// A change of status.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Observation {
-    pub status: Status,
-    /// When it began: for `down`, the first of the checks that failed.
-    pub since: Time,
-    pub finding: Finding,
-}
-
 impl Watch {
-    pub fn observe(&mut self, seen: Observation, rules: &Rules, now: Time) {
-        self.settle(rules, now);
-        self.status = Some(seen.status);
-        let is_failing = matches!(seen.status, Status::Pending | Status::Down);
-        self.failing_since = is_failing.then(|| self.failing_since.unwrap_or(now));
-        let standing = match seen.status {
-            Status::Unknown | Status::Pending | Status::Maintenance => return,
-            Status::Paused => return self.stop(),
-            Status::Up => None,
-            Status::Degraded => Some(Standing::Degraded),
-            Status::Down => Some(Standing::Down),
-        };
-        self.finding = seen.finding;
-        if standing == self.spell.map(|spell| spell.standing) {
-            return;
+    pub fn observe(&mut self, change: &Change) {
+        // Belfry's own trouble speaks for a failure that it doubts.
+        let status = if change.doubted { Status::Unknown } else { change.to };
+        if status == Status::Paused {
+            return self.stop();
         }
-        self.last_spell_seconds = self.spell.map(|spell| seen.since.since(spell.since).as_secs());
-        self.spell = standing.map(|standing| Spell { standing, since: seen.since });
-        self.changed_at = now;
-        if standing == Some(Standing::Down) && rules.flap_detection {
-            self.falls.push(now);
-            self.flapping |= self.falls.len() >= FALLS_OF_A_FLAP;
+        let is_failing = matches!(status, Status::Pending | Status::Down);
+        self.failing_since = is_failing.then(|| self.failing_since.unwrap_or(change.at));
+        self.status = Some(status);
+        self.outage = change.outage;
+        if change.began {
+            self.confirmed_at = change.at;
         }
-        if !self.flapping {
+        if let Some(ended) = change.ended {
+            self.last_outage_seconds = Some(change.at.since(ended.started_at).as_secs());
+        }
+
+        let flaps = matches!(change.flapping, Flapping::Began | Flapping::Continues);
+        self.flapping = self.flapping.into_iter().chain(self.gravity()).min().filter(|_| flaps);
+        if !flaps && (change.began || self.outage.is_none()) {
             self.acknowledged = None;
         }
-    }
-
-    pub fn see_certificate(&mut self, certificate: &Certificate) {
-        self.expiry.see(certificate);
+        self.finding = Finding {
+            message: change.message.clone(),
+            cause: change.outage.and_then(|outage| outage.cause),
+            diagnosis: change.diagnosis.as_ref().map(|diagnosis| diagnosis.summary.clone()),
+            status_code: change.status_code,
+            response_ms: change.response_ms,
+        };
     }
 
     /// The monitor was paused or deleted, which ends its trouble without a recovery.
     pub fn stop(&mut self) {
-        let Self { subject, expiry, threads, .. } = std::mem::take(self);
-        *self = Self { subject, expiry, threads, status: Some(Status::Paused), ..Self::default() };
+        let Self { subject, threads, .. } = std::mem::take(self);
+        *self = Self { subject, threads, status: Some(Status::Paused), ..Self::default() };
     }
 
     pub fn standing(&self) -> Option<Standing> {
-        if self.flapping { Some(Standing::Flapping) } else { self.spell.map(|it| it.standing) }
+        self.flapping.map(|_| Standing::Flapping).or(self.gravity())
     }
 
-    /// When the present spell of being down or degraded began.
+    /// Whether it is down, or flapping to down, rather than merely slow.
+    pub(super) fn is_urgent(&self) -> bool {
+        self.flapping.or(self.gravity()) == Some(Standing::Down)
+    }
+
+    /// When the open outage began.
     pub fn since(&self) -> Option<Time> {
-        self.spell.map(|spell| spell.since)
+        self.outage.map(|outage| outage.started_at)
     }
 
     /// Whether something is wrong, or a channel has yet to hear that it no longer is.
@@ -145,31 +128,11 @@ impl Watch {
 
     /// Whether there is nothing to remember.
     pub fn is_idle(&self) -> bool {
-        !self.is_open()
-            && self.failing_since.is_none()
-            && self.falls.is_empty()
-            && self.expiry == Expiry::default()
+        !self.is_open() && self.failing_since.is_none() && self.expiring.is_none()
     }
 
-    /// Lets time pass over the count of falls. Returns when it next matters.
-    pub(super) fn settle(&mut self, rules: &Rules, now: Time) -> Option<Time> {
-        let calm = calm_period(rules);
-        if self.flapping && (now >= self.changed_at + calm || !rules.flap_detection) {
-            self.flapping = false;
-            self.falls.clear();
-            self.acknowledged.take_if(|_| self.spell.is_none());
-        }
-        self.falls.retain(|&fall| now < fall + calm * 2);
-        self.falls.drain(..self.falls.len().saturating_sub(FALLS_OF_A_FLAP));
-        if self.flapping {
-            Some(self.changed_at + calm)
-        } else {
-            self.falls.last().map(|&fall| fall + calm * 2)
-        }
+    fn gravity(&self) -> Option<Standing> {
+        let is_down = self.outage?.status == Status::Down;
+        Some(if is_down { Standing::Down } else { Standing::Degraded })
     }
-}
-
-/// How long a flapping monitor must hold one status to have settled.
-fn calm_period(rules: &Rules) -> Duration {
-    rules.interval().max(MINUTE) * 5
 }

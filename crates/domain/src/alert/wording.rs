@@ -5,6 +5,7 @@ use std::time::Duration;
 use itertools::Itertools;
 
 use super::{About, Alert, Event};
+use crate::Time;
 use crate::text::{shorten, span};
 
 /// How many monitors a digest names under each heading.
@@ -65,7 +66,7 @@ impl Alert {
             }),
             self.dependents_line(),
             target.map(|target| format!("Target: {target}")),
-            Some(format!("Time: {}", self.at.timestamp().strftime("%F %T UTC"))),
+            Some(format!("Time: {}", readable(self.at))),
         ];
         let body = lines.into_iter().flatten().filter(|line| !line.is_empty()).join("\n");
         Text { title: self.headline(), body, tone: self.event.tone() }
@@ -83,6 +84,7 @@ impl Alert {
             (Event::Reminder, _) => format!("{name} is still down{}", lasted("after")),
             (Event::Escalation, _) => format!("Escalated: {name} has been down{}", lasted("for")),
             (Event::Unwatched, _) => format!("{name} was paused or deleted"),
+            (_, Some(..0)) => format!("The certificate of {name} has expired"),
             (_, Some(0)) => format!("The certificate of {name} expires within a day"),
             (_, Some(1)) => format!("The certificate of {name} expires in 1 day"),
             (_, Some(days)) => format!("The certificate of {name} expires in {days} days"),
@@ -155,6 +157,10 @@ impl Text {
         let tone = tones.min().unwrap_or(Tone::Neutral);
         Self { title: counts.join(", "), body: lines.join("\n"), tone }
     }
+}
+
+pub(super) fn readable(time: Time) -> String {
+    time.timestamp().strftime("%F %T UTC").to_string()
 }
 
 fn and_more(count: usize) -> String {

@@ -71,14 +71,11 @@ impl Db {
 
 impl Tx {
     pub async fn insert_channel(&mut self, fields: &ChannelFields, now: Time) -> Result<ChannelId> {
-        let ChannelFields { name, kind, style, active, urgent_only, is_default, sealed } = fields;
-        let sql = format!(
-            "INSERT INTO channels ({}, created_at, updated_at)
-             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $8) RETURNING id",
-            ChannelFields::COLUMNS
-        );
-        self.one(&sql, params![name, kind, style, active, urgent_only, is_default, sealed, now])
-            .await
+        let head =
+            format!("INSERT INTO channels ({}, created_at, updated_at)", ChannelFields::COLUMNS);
+        let mut values = fields.values();
+        values.extend(row![now, now]);
+        self.insert_one(&head, &values).await
     }
 
     /// What waits for the channel is tried again at once, since the edit may have mended it.
@@ -88,17 +85,14 @@ impl Tx {
         fields: &ChannelFields,
         now: Time,
     ) -> Result<()> {
-        let ChannelFields { name, kind, style, active, urgent_only, is_default, sealed } = fields;
-        let sql = "UPDATE channels SET name = $1, kind = $2, style = $3, active = $4,
-                   urgent_only = $5, is_default = $6, sealed = $7, updated_at = $8 WHERE id = $9";
-        let with = params![name, kind, style, active, urgent_only, is_default, sealed, now, id];
-        self.execute(sql, with).await?;
+        self.update("channels", id, fields).await?;
+        self.execute("UPDATE channels SET updated_at = $2 WHERE id = $1", params![id, now]).await?;
         let hurry = "UPDATE lanes SET due_at = $2 WHERE channel_id = $1 AND due_at > $2";
         self.execute(hurry, params![id, now]).await.map(drop)
     }
 
-    pub async fn delete_channel(&mut self, id: ChannelId) -> Result<bool> {
-        Ok(self.execute("DELETE FROM channels WHERE id = $1", params![id]).await? > 0)
+    pub async fn delete_channels(&mut self, ids: &[ChannelId]) -> Result<()> {
+        self.delete("channels", ids).await
     }
 
     /// Gives the channel to every monitor that lacks it.

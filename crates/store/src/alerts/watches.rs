@@ -8,13 +8,13 @@ use belfry_domain::id::{ChannelId, MonitorId};
 use belfry_domain::monitor::Rules;
 use itertools::Itertools;
 
+use crate::rows::replacing;
 use crate::sql::Record;
 use crate::{Db, Json, Result, Tx};
 
 record! {
     pub struct Watched {
         pub monitor_id: MonitorId,
-        pub revision: i64,
         pub review_at: Option<Time>,
         pub watch: Json<Watch>,
     }
@@ -23,7 +23,6 @@ record! {
 record! {
     pub struct WatchedMonitor {
         pub id: MonitorId,
-        pub revision: i64,
         pub name: String,
         pub monitor_type: String,
         pub target: String,
@@ -58,17 +57,12 @@ impl Db {
         self.all(&sql, params![after.unwrap_or(0), most]).await
     }
 
-    pub async fn watches_due(&mut self, now: Time) -> Result<Vec<MonitorId>> {
-        self.all("SELECT monitor_id FROM watches WHERE review_at <= $1", params![now]).await
+    pub async fn watched_ids(&mut self) -> Result<Vec<MonitorId>> {
+        self.all("SELECT monitor_id FROM watches", params![]).await
     }
 
-    /// Those that an edit may have given something to say: the open ones, those with a warning
-    /// that no channel took, and those whose monitor has changed or gone.
-    pub async fn watches_touched_by_edits(&mut self) -> Result<Vec<MonitorId>> {
-        let sql = "SELECT monitor_id FROM watches LEFT JOIN monitors ON id = monitor_id
-                   WHERE is_open = 1 OR review_at IS NULL
-                   OR watches.revision <> COALESCE(monitors.revision, -1)";
-        self.all(sql, params![]).await
+    pub async fn watches_due(&mut self, now: Time) -> Result<Vec<MonitorId>> {
+        self.all("SELECT monitor_id FROM watches WHERE review_at <= $1", params![now]).await
     }
 
     pub async fn watched_monitors(&mut self, ids: &[MonitorId]) -> Result<Vec<WatchedMonitor>> {
@@ -125,14 +119,10 @@ fn reachable(from: &str, to: &str, columns: &str) -> String {
 
 impl Tx {
     pub async fn save_watches(&mut self, watches: &[Watched]) -> Result<()> {
-        let head = "INSERT INTO watches (monitor_id, revision, is_open, review_at, watch)";
-        let tail = "ON CONFLICT (monitor_id) DO UPDATE SET revision = excluded.revision,
-                    is_open = excluded.is_open, review_at = excluded.review_at,
-                    watch = excluded.watch";
-        let row = |it: &Watched| {
-            row![it.monitor_id, it.revision, it.watch.0.is_open(), it.review_at, it.watch]
-        };
-        self.insert_all::<(), _>(head, watches.iter().map(row).collect(), tail).await.map(drop)
+        let head = "INSERT INTO watches (monitor_id, is_open, review_at, watch)";
+        let tail = replacing("monitor_id", "is_open, review_at, watch");
+        let row = |it: &Watched| row![it.monitor_id, it.watch.0.is_open(), it.review_at, it.watch];
+        self.insert_all::<(), _>(head, watches.iter().map(row).collect(), &tail).await.map(drop)
     }
 
     pub async fn delete_watches(&mut self, monitors: &[MonitorId]) -> Result<()> {
