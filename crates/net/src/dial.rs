@@ -60,7 +60,7 @@ pub async fn race(
 
 /// An address that could not be tried for want of a socket might have answered. One without a
 /// route says nothing beside one that was reached.
-fn most_telling(failures: Vec<(IpAddr, Failure)>) -> Option<(IpAddr, Failure)> {
+pub fn most_telling(failures: Vec<(IpAddr, Failure)>) -> Option<(IpAddr, Failure)> {
     failures.into_iter().max_by_key(|(_, failure)| match failure.outcome {
         Outcome::Blind(Blindness::Sockets) => 3,
         Outcome::Failed(Cause::ConnectionRefused) => 2,

@@ -13,7 +13,7 @@ pub mod random;
 pub mod tls;
 
 pub use clock::Clock;
-pub use dial::{race, unsent};
+pub use dial::{most_telling, race, unsent};
 pub use dns::Family;
 pub use endpoint::{Endpoint, Host};
 pub use failure::Failure;

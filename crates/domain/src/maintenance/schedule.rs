@@ -73,7 +73,7 @@ impl Schedule {
     }
 
     /// The turns that end after `time`, cut to `limits` and to the schedule's own start and end.
-    pub(super) fn turns_within(&self, limits: Turn, time: Time) -> impl Iterator<Item = Turn> {
+    pub fn turns_within(&self, limits: Turn, time: Time) -> impl Iterator<Item = Turn> {
         let start = limits.start.max(self.fields.start_at.unwrap_or(Time::EPOCH));
         let end = limits.end.min(self.fields.end_at.unwrap_or(Time::MAX));
         let turns = match &self.recurrence {

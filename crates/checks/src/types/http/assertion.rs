@@ -1,0 +1,282 @@
+//! Conditions on a reply. What is missing or unreadable fails every condition but `absent`, and
+//! even that needs a reply in which it could have been found.
+
+use std::cell::OnceCell;
+use std::fmt;
+
+use belfry_domain::{Cause, Problems, word_enum};
+use http::HeaderName;
+use itertools::Itertools;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use serde_json_path::JsonPath;
+
+use super::body::{Appetite, Ending, Text};
+use super::comparison::{Comparison, Operator};
+use super::redirects::Answer;
+use crate::fields::Optional;
+
+const LONGEST_PATH: usize = 256;
+/// The time to parse a path doubles with each level of filters, and each `..` multiplies the work.
+const MOST_FILTERS: usize = 2;
+const MOST_PARENTHESES: usize = 6;
+const MOST_DESCENTS: usize = 1;
+
+word_enum! {
+    pub(crate) enum Source {
+        Status = "status",
+        Header = "header",
+        Body = "body",
+        Json = "json",
+        FinalUrl = "final_url",
+        Time = "time",
+    }
+}
+
+#[derive(PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct AssertionFields {
+    /// What to look at. `time` is the whole check's, in milliseconds.
+    source: Source,
+    /// The header's name, or the JSONPath.
+    #[serde(default)]
+    property: Option<String>,
+    /// How it must compare with `expected`.
+    #[serde(default)]
+    operator: Operator,
+    /// Not needed by `exists` and `absent`.
+    #[serde(default)]
+    expected: Option<Expected>,
+}
+
+/// Kept as text, but a number or a boolean may be written bare.
+#[derive(PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(try_from = "Value")]
+#[schemars(!try_from, description = "", extend("type" = ["string", "number", "boolean"]))]
+pub(crate) struct Expected(String);
+
+impl Expected {
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl TryFrom<Value> for Expected {
+    type Error = &'static str;
+
+    fn try_from(value: Value) -> Result<Self, Self::Error> {
+        match value {
+            Value::String(text) => Ok(Self(text)),
+            Value::Number(_) | Value::Bool(_) => Ok(Self(value.to_string())),
+            _ => Err("must be text, a number, true or false"),
+        }
+    }
+}
+
+impl AssertionFields {
+    pub fn prepare(&self) -> Result<Assertion, Problems> {
+        let property = ("property", self.property.given());
+        let expected = ("expected", self.expected.as_ref().map(Expected::as_str));
+        Assertion::new(self.source, property, self.operator, expected)
+    }
+}
+
+pub(crate) struct Assertion {
+    subject: Subject,
+    comparison: Comparison,
+}
+
+enum Subject {
+    Status,
+    Header(HeaderName),
+    Body,
+    Json { path: JsonPath, written: String },
+    FinalUrl,
+    Time,
+}
+
+/// A field's name, for its problems, and its value.
+type Named<'a> = (&'a str, Option<&'a str>);
+
+impl Assertion {
+    pub fn new(
+        source: Source,
+        (property_field, property): Named,
+        operator: Operator,
+        (expected_field, expected): Named,
+    ) -> Result<Self, Problems> {
+        let subject =
+            Subject::new(source, property).map_err(|it| Problems::one(property_field, it))?;
+        let is_fitting = match source {
+            Source::Header | Source::Json => true,
+            Source::Time => operator.orders(),
+            _ => !operator.is_about_presence(),
+        };
+        if !is_fitting {
+            return Err(Problems::one("operator", format!("cannot be {operator} for {source}")));
+        }
+        let is_equality = matches!(operator, Operator::Equal | Operator::NotEqual);
+        let is_code = |text: &str| text.parse::<http::StatusCode>().is_ok();
+        if source == Source::Status && is_equality && !expected.is_some_and(is_code) {
+            return Err(Problems::one(expected_field, "must be a status code"));
+        }
+        let comparison = Comparison::new(operator, expected);
+        Ok(Self {
+            subject,
+            comparison: comparison.map_err(|it| Problems::one(expected_field, it))?,
+        })
+    }
+
+    pub(super) fn reads_body(&self) -> bool {
+        matches!(self.subject, Subject::Body | Subject::Json { .. })
+    }
+
+    pub(super) fn reads_status(&self) -> bool {
+        matches!(self.subject, Subject::Status)
+    }
+
+    pub(super) fn cause(&self, status: u16) -> Cause {
+        match self.subject {
+            Subject::Status => Cause::of_http_status(status),
+            Subject::Time => Cause::Slow,
+            _ => Cause::WrongContent,
+        }
+    }
+
+    /// What was found instead, if the assertion does not hold.
+    pub(super) fn objection(&self, evidence: &Evidence) -> Option<String> {
+        let head = &evidence.answer.reply.head;
+        let unless_holding =
+            |found: &str| (!self.comparison.holds_for_text(found)).then(|| found.to_owned());
+        match &self.subject {
+            Subject::Status => unless_holding(head.status.as_str()),
+            Subject::FinalUrl => unless_holding(&evidence.answer.uri.to_string()),
+            Subject::Time => {
+                unless_holding(&evidence.milliseconds.to_string()).map(|it| it + " ms")
+            }
+            Subject::Header(name) if !head.headers.contains_key(name) => self.missing(),
+            Subject::Header(name) => {
+                let values = head.headers.get_all(name).iter();
+                let joined = values.map(|it| String::from_utf8_lossy(it.as_bytes())).join(", ");
+                unless_holding(&joined).map(|found| super::judgement::shown(name, found))
+            }
+            Subject::Body => self.objection_to_text(evidence.text()),
+            Subject::Json { path, .. } => match evidence.json() {
+                Err(reason) => Some(reason.clone()),
+                Ok(json) => match &path.query(json).all()[..] {
+                    [] => self.missing(),
+                    all => all
+                        .iter()
+                        .find(|it| !self.comparison.holds_for_json(it))
+                        .map(|it| it.to_string()),
+                },
+            },
+        }
+    }
+
+    fn missing(&self) -> Option<String> {
+        (self.comparison.operator != Operator::Absent).then(|| "nothing".into())
+    }
+
+    /// The start of a long body can prove that it contains something, and nothing else.
+    fn objection_to_text(&self, body: &Text) -> Option<String> {
+        let operator = self.comparison.operator;
+        let holds = self.comparison.holds_for_text(&body.text);
+        match (&body.ending, operator) {
+            (Ending::Whole, _) | (Ending::Capped, Operator::Contains) if holds => None,
+            (Ending::Whole, Operator::NotContains) => Some("it there".into()),
+            (Ending::Whole, _) if body.text.is_empty() => Some("an empty body".into()),
+            (Ending::Whole, Operator::Contains | Operator::Matches) => Some("no such text".into()),
+            (Ending::Whole, _) => Some(body.text.clone()),
+            (unfinished, _) => Some(describe(unfinished)),
+        }
+    }
+}
+
+fn describe(unfinished: &Ending) -> String {
+    match unfinished {
+        Ending::Capped => "a body larger than the 4 MiB that Belfry reads".into(),
+        _ => "a broken body".into(),
+    }
+}
+
+impl Subject {
+    fn new(source: Source, property: Option<&str>) -> Result<Self, String> {
+        Ok(match (source, property.map(str::trim)) {
+            (Source::Header | Source::Json, None) => return Err("is required".into()),
+            (Source::Header, Some(name)) => {
+                Self::Header(name.parse().map_err(|_| "must be a header's name")?)
+            }
+            (Source::Json, Some(path)) => {
+                Self::Json { path: parse_path(path)?, written: path.into() }
+            }
+            (_, Some(_)) => return Err(format!("does not apply to {source}")),
+            (Source::Status, None) => Self::Status,
+            (Source::Body, None) => Self::Body,
+            (Source::FinalUrl, None) => Self::FinalUrl,
+            (Source::Time, None) => Self::Time,
+        })
+    }
+}
+
+fn parse_path(path: &str) -> Result<JsonPath, String> {
+    let whole = match path.chars().next() {
+        Some('$') => path.to_owned(),
+        Some('[' | '.') => format!("${path}"),
+        _ => format!("$.{path}"),
+    };
+    let limits = [("?", MOST_FILTERS), ("(", MOST_PARENTHESES), ("..", MOST_DESCENTS)];
+    if let Some((sign, most)) =
+        limits.iter().find(|(sign, most)| whole.matches(sign).count() > *most)
+    {
+        return Err(format!("must hold `{sign}` no more than {most} times"));
+    }
+    if path.len() > LONGEST_PATH {
+        return Err(format!("must be at most {LONGEST_PATH} characters"));
+    }
+    JsonPath::parse(&whole).map_err(|error| {
+        format!("must be a JSONPath such as $.items[0]['a-b'] ({})", error.message())
+    })
+}
+
+impl fmt::Display for Assertion {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.subject {
+            Subject::Status => f.write_str("status"),
+            Subject::Header(name) => write!(f, "header {name}"),
+            Subject::Body => f.write_str("body"),
+            Subject::Json { written, .. } => f.write_str(written),
+            Subject::FinalUrl => f.write_str("final URL"),
+            Subject::Time => f.write_str("time"),
+        }?;
+        write!(f, " {}", self.comparison)
+    }
+}
+
+/// A reply as assertions see it. The body is decoded and parsed at most once, and only if needed.
+pub(super) struct Evidence<'a> {
+    answer: &'a Answer,
+    milliseconds: u32,
+    text: OnceCell<Text>,
+    json: OnceCell<Result<Value, String>>,
+}
+
+impl<'a> Evidence<'a> {
+    pub fn new(answer: &'a Answer, milliseconds: u32) -> Self {
+        Self { answer, milliseconds, text: OnceCell::new(), json: OnceCell::new() }
+    }
+
+    pub fn text(&self) -> &Text {
+        self.text.get_or_init(|| self.answer.reply.text(Appetite::Whole))
+    }
+
+    fn json(&self) -> &Result<Value, String> {
+        self.json.get_or_init(|| match self.text() {
+            Text { text, ending: Ending::Whole } => {
+                serde_json::from_str(text).map_err(|error| format!("no valid JSON ({error})"))
+            }
+            Text { ending, .. } => Err(describe(ending)),
+        })
+    }
+}
