@@ -174,10 +174,11 @@ async fn over_http1(
 
 async fn over_http2(
     probe: &mut Probe<'_>,
-    stream: Stream,
+    mut stream: Stream,
     request: http::Request<Full<Bytes>>,
     wanted: Wanted,
 ) -> Result<Reply, Failure> {
+    let first_failure = stream.first_failure();
     let (executor, mut jobs) = mpsc::unbounded_channel();
     let jobs = stream::poll_fn(|context| jobs.poll_recv(context))
         .for_each_concurrent(None, |job| job)
@@ -186,7 +187,9 @@ async fn over_http2(
         .max_header_list_size(LARGEST_HEAD as u32)
         .handshake(TokioIo::new(stream));
     let (mut sender, connection) = handshake.await.map_err(explain)?;
-    alongside(join(connection, jobs), receive(probe, sender.send_request(request), wanted)).await
+    let reply = receive(probe, sender.send_request(request), wanted);
+    let reply = alongside(join(connection, jobs), reply).await;
+    reply.map_err(|failure| first_failure.get().cloned().unwrap_or(failure))
 }
 
 /// Hands what hyper would spawn back to the check.
