@@ -16,7 +16,7 @@ CREATE INDEX monitor_windows ON window_monitors (monitor_id);
 
 CREATE TABLE window_pages (
     window_id BIGINT NOT NULL REFERENCES windows ON DELETE CASCADE,
-    page_id BIGINT NOT NULL,
+    page_id BIGINT NOT NULL REFERENCES pages ON DELETE CASCADE,
     PRIMARY KEY (window_id, page_id)
 );
 CREATE INDEX page_windows ON window_pages (page_id);
