@@ -114,6 +114,13 @@ impl Problems {
         }
     }
 
+    /// [`Self::text`] for an input with only this to check.
+    pub fn of_text(field: &str, text: &str, allowed: RangeInclusive<usize>) -> Result<(), Self> {
+        let mut problems = Self::default();
+        problems.text(field, text, allowed);
+        problems.into_result()
+    }
+
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }

@@ -8,6 +8,7 @@ use std::collections::HashMap;
 use belfry_domain::Time;
 use belfry_domain::id::MonitorId;
 use belfry_domain::monitor::{Rules, Source};
+use serde_json::{Map, Value};
 
 pub use self::links::{ChannelLink, Links, TagLink};
 pub use self::search::{Filter, Standing};
@@ -38,8 +39,8 @@ record! {
         pub created_at: Time,
         pub updated_at: Time,
         pub rules: Json<Rules>,
-        /// The type's settings as masked JSON, so that reading them needs no key.
-        pub shown: String,
+        /// The type's settings that are not at their defaults, masked, so that reading them needs no key.
+        pub shown: Json<Map<String, Value>>,
         pub sealed: Sealed,
     }
 }
@@ -56,7 +57,7 @@ pub struct Entry {
     pub sort_order: i64,
     pub source: Source,
     pub rules: Rules,
-    pub shown: String,
+    pub shown: Map<String, Value>,
     pub sealed: Sealed,
     pub push_digest: Option<[u8; 32]>,
     /// What public text must not hold, if anything.
@@ -138,7 +139,7 @@ impl Tx {
                 search_text.to_lowercase(),
                 it.private_words,
                 Json(it.rules),
-                it.shown,
+                Json(&it.shown),
                 it.sealed,
             ]
         });
@@ -147,6 +148,14 @@ impl Tx {
         let ids: Vec<(String, MonitorId)> = self.insert_all(&head, rows.collect(), &tail).await?;
         let ids: HashMap<_, _> = ids.into_iter().collect();
         Ok(entries.iter().map(|entry| ids[&entry.key]).collect())
+    }
+
+    /// Marks these as edited, when only their links changed.
+    pub async fn touch_monitors(&mut self, ids: &[MonitorId], now: Time) -> Result<()> {
+        let sql = "UPDATE monitors SET revision = $2, updated_at = $3
+                   WHERE id IN (SELECT value FROM json_each($1))";
+        let revision = self.revision();
+        self.execute(sql, params![Json(ids), revision, now]).await.map(drop)
     }
 
     pub async fn set_monitor_key(&mut self, id: MonitorId, key: &str) -> Result<()> {

@@ -1,0 +1,7 @@
+//! The operations on config.
+
+use crate::Entry;
+
+pub fn operations() -> Vec<Entry> {
+    vec![]
+}

@@ -1,0 +1,28 @@
+//! Incidents and their timelines. A person who writes into the responder's incident takes it over.
+
+mod read;
+mod view;
+mod write;
+
+pub use self::read::{GetIncident, ListIncidents, ListPageIncidents, ListUpdates};
+pub use self::view::{IncidentView, UpdateView};
+pub use self::write::{
+    AddUpdate, AffectedChoice, CreateIncident, DeleteIncident, DeleteUpdate, EditIncident,
+    NewUpdate, UpdateIncident,
+};
+use crate::Entry;
+
+pub fn operations() -> Vec<Entry> {
+    vec![
+        Entry::query::<ListIncidents>(),
+        Entry::query::<ListPageIncidents>(),
+        Entry::query::<GetIncident>(),
+        Entry::command::<CreateIncident>(),
+        Entry::command::<UpdateIncident>(),
+        Entry::command::<EditIncident>(),
+        Entry::command::<DeleteIncident>(),
+        Entry::query::<ListUpdates>(),
+        Entry::command::<AddUpdate>(),
+        Entry::command::<DeleteUpdate>(),
+    ]
+}

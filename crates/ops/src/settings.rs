@@ -1,0 +1,99 @@
+//! Settings of the whole installation.
+
+use belfry_domain::Problems;
+use belfry_store::{Db, Tx};
+use itertools::Itertools;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use url::Url;
+
+use crate::{About, Command, Done, Entry, Operation, Patch, Query, Reading, Result, Writing};
+
+pub fn operations() -> Vec<Entry> {
+    vec![Entry::query::<GetSettings>(), Entry::command::<UpdateSettings>()]
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Settings {
+    /// Where people reach Belfry, with any sub-path. Links in alerts, feeds and mail start with it.
+    pub public_url: Option<String>,
+    /// Makes the responder draft on every page, whatever the page says.
+    pub drafts_only: bool,
+    /// How many days every check is kept. Hourly and daily totals are kept for good.
+    #[schemars(range(min = 1, max = 3650))]
+    pub history_days: u32,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self { public_url: None, drafts_only: false, history_days: 90 }
+    }
+}
+
+const NAME: &str = "general";
+
+impl Settings {
+    pub async fn load(db: &mut Db) -> belfry_store::Result<Self> {
+        Ok(db.setting(NAME).await?.unwrap_or_default())
+    }
+
+    /// Returns them as they were stored.
+    pub(crate) async fn save(self, tx: &mut Tx) -> Result<Self> {
+        let settings = self.checked()?;
+        tx.set_setting(NAME, &settings).await?;
+        Ok(settings)
+    }
+
+    fn checked(mut self) -> Result<Self, Problems> {
+        let mut problems = Problems::default();
+        let public_url = self.public_url.take().filter(|url| !url.trim().is_empty());
+        self.public_url = public_url.and_then(|url| problems.keep(base_url(&url)));
+        problems.range("history_days", self.history_days, 1..=3650);
+        problems.into_result().map(|()| self)
+    }
+}
+
+/// Without a closing slash, so that a path can follow it.
+fn base_url(text: &str) -> Result<String, Problems> {
+    let plain = |url: &Url| format!("{}{}", url.origin().ascii_serialization(), url.path());
+    let url = Url::parse(text).ok().filter(|url| url.scheme().starts_with("http"));
+    url.filter(|url| plain(url) == url.as_str())
+        .map(|url| url.as_str().trim_end_matches('/').to_owned())
+        .ok_or_else(|| Problems::one("public_url", "must be an http(s) URL with no login or query"))
+}
+
+/// Get the installation's settings.
+#[derive(Debug, Deserialize, JsonSchema)]
+pub struct GetSettings {}
+
+impl Operation for GetSettings {
+    const ABOUT: About = About::admin("get_settings").get("/settings");
+    type Output = Settings;
+}
+
+impl Query for GetSettings {
+    async fn run(self, cx: &mut Reading<'_>) -> Result<Settings> {
+        Ok(Settings::load(&mut cx.db).await?)
+    }
+}
+
+/// Change some of the installation's settings.
+#[derive(Debug, Deserialize, JsonSchema)]
+pub struct UpdateSettings {
+    #[serde(flatten)]
+    pub patch: Patch<Settings>,
+}
+
+impl Operation for UpdateSettings {
+    const ABOUT: About = About::admin("update_settings").patch("/settings");
+    type Output = Settings;
+}
+
+impl Command for UpdateSettings {
+    async fn run(self, cx: &mut Writing<'_>) -> Result<Done<Settings>> {
+        let summary = format!("set {}", self.patch.fields.keys().join(", "));
+        let settings = self.patch.apply(&Settings::load(&mut cx.tx).await?)?;
+        Ok(Done::new(settings.save(&mut cx.tx).await?, summary))
+    }
+}

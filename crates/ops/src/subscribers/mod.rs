@@ -1,0 +1,7 @@
+//! The operations on subscribers.
+
+use crate::Entry;
+
+pub fn operations() -> Vec<Entry> {
+    vec![]
+}
