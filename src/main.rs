@@ -1,1 +1,80 @@
-fn main() {}
+//! The `belfry` command: arguments and wiring only.
+
+mod data;
+mod listening;
+mod logging;
+mod network;
+mod token;
+
+use std::process::ExitCode;
+
+use anyhow::{Result, bail};
+use clap::{Parser, Subcommand};
+
+/// The uptime monitor that explains the outage.
+///
+/// Settings come from flags, the environment, and a .env file in the current folder, in that order.
+#[derive(Parser)]
+#[command(name = "belfry", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    logging: logging::Args,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Manage API tokens in the local data
+    #[command(subcommand)]
+    Token(token::Command),
+}
+
+fn main() -> ExitCode {
+    run().unwrap_or_else(|error| {
+        eprintln!("belfry: {}", explain(&error));
+        ExitCode::FAILURE
+    })
+}
+
+fn run() -> Result<ExitCode> {
+    read_dotenv()?;
+    let cli = Cli::parse();
+    cli.logging.start();
+    let runtime = tokio::runtime::Runtime::new()?;
+    let outcome = runtime.block_on(cli.command.run());
+    // A thread that is blocked reading standard input must not keep the process alive.
+    runtime.shutdown_background();
+    outcome
+}
+
+impl Command {
+    async fn run(self) -> Result<ExitCode> {
+        match self {
+            Self::Token(command) => command.run().await?,
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+}
+
+fn read_dotenv() -> Result<()> {
+    match dotenvy::from_path(".env") {
+        Err(error) if error.not_found() => Ok(()),
+        // The library's message quotes the line, which may hold a secret.
+        Err(dotenvy::Error::LineParse(line, _)) => {
+            let name = line.trim().split(['=', ' ']).next().unwrap_or_default();
+            bail!(
+                ".env: cannot read the line for {name}; write NAME=value, and quote a value with spaces"
+            )
+        }
+        Err(error) => bail!("cannot read .env: {error}"),
+        Ok(()) => Ok(()),
+    }
+}
+
+/// The error and its causes, leaving out those that it already quotes.
+fn explain(error: &anyhow::Error) -> String {
+    error.chain().skip(1).map(ToString::to_string).fold(error.to_string(), |text, cause| {
+        if text.contains(&cause) { text } else { format!("{text}: {cause}") }
+    })
+}

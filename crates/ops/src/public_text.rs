@@ -61,7 +61,8 @@ pub(crate) fn private_words(settings: &Settings, push_token: Option<&Secret>) ->
     let pieces = secrets.iter().flat_map(|it| it.split(|c| " \t\r\n\"'=&;,:{}[]".contains(c)));
     let credentials = pieces.filter(|piece| looks_like_a_credential(piece));
 
-    let target = settings.host().and_then(|host| private_target(host, settings.target().expose()));
+    let host = settings.host().map(ToString::to_string);
+    let target = host.as_ref().and_then(|host| private_target(host, settings.target().expose()));
     let words = passwords.filter(|password| password.len() >= 4).chain(credentials);
     let words = words.chain(push_token.map(Secret::expose)).chain(target);
     words.map(str::to_lowercase).unique().collect()

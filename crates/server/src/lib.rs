@@ -1,1 +1,5 @@
 //! Thin doors onto the operations.
+
+mod connections;
+
+pub use connections::serve;

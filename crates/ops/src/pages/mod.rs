@@ -7,7 +7,6 @@ mod view;
 
 pub use self::components::{AddComponent, DeleteComponent, ListComponents, UpdateComponent};
 pub use self::layout::{ComponentChoice, SectionChoice, SetSections};
-pub(crate) use self::page::save;
 pub use self::page::{CreatePage, DeletePage, GetPage, ListPages, PageFields, UpdatePage};
 pub use self::view::PageView;
 use crate::Entry;

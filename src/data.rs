@@ -1,0 +1,51 @@
+//! Where the data is.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use anyhow::Result;
+use belfry_domain::Secret;
+use belfry_net::{Clock, Network, Policy};
+use belfry_ops::Ops;
+use belfry_ops::runtime::Stopped;
+use belfry_store::{Options, Store};
+
+#[derive(clap::Args)]
+#[group(id = "data")]
+pub struct Args {
+    /// The folder for the key, and for the database unless DATABASE_URL names a PostgreSQL one
+    #[arg(long, env = "DATA_DIR", default_value = "./data")]
+    pub data_dir: PathBuf,
+}
+
+impl Args {
+    pub fn options(&self) -> Options {
+        Options {
+            data_dir: self.data_dir.clone(),
+            database_url: secret("DATABASE_URL"),
+            secret_key: secret("SECRET_KEY"),
+        }
+    }
+
+    pub async fn open(&self) -> Result<Store> {
+        Ok(Store::open(&self.options()).await?)
+    }
+
+    /// For a command that works on the data itself. A running server follows what it changes.
+    pub async fn ops(&self) -> Result<Ops> {
+        let network = Network::new(Policy::default());
+        Ok(Ops {
+            store: self.open().await?,
+            clock: Clock::system(),
+            network,
+            runtime: Arc::new(Stopped),
+        })
+    }
+}
+
+/// A secret comes only from the environment, since other users can read a process's flags. A blank
+/// one counts as not set.
+pub fn secret(variable: &str) -> Option<Secret> {
+    let value = std::env::var(variable).ok()?;
+    Some(Secret::new(value.trim())).filter(|secret| !secret.is_empty())
+}

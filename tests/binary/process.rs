@@ -1,0 +1,114 @@
+//! Running `belfry` on data of its own, with none of the developer's settings.
+
+use std::path::{Path, PathBuf};
+use std::process::{ExitStatus, Stdio};
+use std::sync::{Arc, Mutex};
+
+use belfry_testkit::{TestDatabase, eventually};
+use rustix::process::{Pid, Signal, kill_process};
+use tokio::io::{AsyncBufReadExt, BufReader};
+use tokio::process::{Child, Command};
+
+/// A folder and a database that outlive the processes run on them.
+pub struct Installation {
+    pub database: TestDatabase,
+}
+
+pub struct Finished {
+    pub code: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+/// Killed when dropped.
+pub struct Running {
+    /// Without a closing slash.
+    pub url: String,
+    child: Child,
+    log: Arc<Mutex<String>>,
+}
+
+impl Installation {
+    pub async fn new() -> Self {
+        Self { database: TestDatabase::new().await }
+    }
+
+    /// The current folder of its commands.
+    pub fn folder(&self) -> &Path {
+        &self.database.options.data_dir
+    }
+
+    pub fn write(&self, name: &str, text: &str) -> PathBuf {
+        let path = self.folder().join(name);
+        std::fs::write(&path, text).unwrap();
+        path
+    }
+
+    pub fn command(&self, args: &[&str], variables: &[(&str, &str)]) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_belfry"));
+        command.args(args).current_dir(self.folder()).env_clear().kill_on_drop(true);
+        command.envs([("HOST", "127.0.0.1"), ("PORT", "0")]).envs(self.database.variables());
+        command.envs(variables.iter().copied());
+        command
+    }
+
+    /// Runs a command to its end.
+    pub async fn run(&self, args: &[&str], variables: &[(&str, &str)]) -> Finished {
+        let output = self.command(args, variables).output().await.unwrap();
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        Finished {
+            code: output.status.code(),
+            stdout: text(output.stdout),
+            stderr: text(output.stderr),
+        }
+    }
+
+    /// Starts a command and waits until it listens.
+    pub async fn start(&self, args: &[&str], variables: &[(&str, &str)]) -> Running {
+        let mut command = self.command(args, variables);
+        let mut child = command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
+        let mut lines = BufReader::new(child.stderr.take().unwrap()).lines();
+        let log = Arc::new(Mutex::new(String::new()));
+        let written = log.clone();
+        tokio::spawn(async move {
+            while let Ok(Some(line)) = lines.next_line().await {
+                eprintln!("{line}");
+                *written.lock().unwrap() += &(line + "\n");
+            }
+        });
+        let running = Running { url: String::new(), child, log };
+        let line = running.logged("listening url=").await;
+        Running { url: line.split_once("url=").unwrap().1.to_owned(), ..running }
+    }
+
+    /// A new token of this scope.
+    pub async fn token(&self, scope: &str) -> String {
+        let made = self.run(&["token", "create", "--scope", scope], &[]).await;
+        assert_eq!(made.code, Some(0), "{}", made.stderr);
+        made.stdout.trim().to_owned()
+    }
+}
+
+impl Running {
+    pub fn log(&self) -> String {
+        self.log.lock().unwrap().clone()
+    }
+
+    /// Waits for a line of the log that holds `text`.
+    pub async fn logged(&self, text: &str) -> String {
+        let find = async || self.log().lines().find(|line| line.contains(text)).map(str::to_owned);
+        eventually(&format!("`{text}` in the log"), find).await
+    }
+
+    /// As `kill -9` does.
+    pub async fn kill(mut self) {
+        self.child.kill().await.unwrap();
+    }
+
+    /// Asks it to stop, as a service manager does.
+    pub async fn stop(mut self) -> ExitStatus {
+        let pid = Pid::from_raw(self.child.id().unwrap() as i32).unwrap();
+        kill_process(pid, Signal::TERM).unwrap();
+        self.child.wait().await.unwrap()
+    }
+}
