@@ -1,0 +1,42 @@
+//! `belfry serve` on a configuration document and new data.
+
+use std::fs;
+use std::path::Path;
+
+use anyhow::Result;
+use belfry_store::{Options, Store};
+use serde_json::Value;
+use tempfile::TempDir;
+
+use crate::Bench;
+use crate::process::{self, Process};
+
+pub struct Belfry {
+    pub process: Process,
+    pub folder: TempDir,
+}
+
+impl Belfry {
+    /// Returns once it listens.
+    pub async fn serve(
+        bench: &Bench,
+        document: &Value,
+        variables: &[(&str, &str)],
+    ) -> Result<Self> {
+        let (folder, address) = (process::folder()?, process::free_address()?);
+        fs::write(folder.path().join("belfry.json"), document.to_string())?;
+        let mut command = process::command(&bench.belfry);
+        command.args(["serve", "--config", "belfry.json"]).envs(variables.iter().copied());
+        command.env("DATA_DIR", folder.path());
+        command.env("HOST", address.ip().to_string()).env("PORT", address.port().to_string());
+        let mut process = Process::start(&mut command, folder.path())?;
+        process.until(|process| process.log().contains("listening url=").then_some(())).await?;
+        Ok(Self { process, folder })
+    }
+}
+
+/// The SQLite store in `folder`, opened in this process.
+pub async fn store(folder: &Path) -> Result<Store> {
+    let options = Options { data_dir: folder.into(), database_url: None, secret_key: None };
+    Ok(Store::open(&options).await?)
+}

@@ -1,0 +1,54 @@
+//! What a check costs beside Prometheus and blackbox_exporter, at 500 checks a second.
+
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::history;
+use super::load::{Load, Measured};
+use crate::Bench;
+use crate::report::{Row, Target};
+use crate::usage::megabytes;
+
+const LOAD: Load = Load { monitors: 10_000, interval: Duration::from_secs(20), is_secure: false };
+
+pub async fn http(bench: &Bench) -> Result<Vec<Row>> {
+    let (mut rows, belfry, peer) = compare(bench, LOAD, "HTTP", 10.0).await?;
+    let memory = |measure, bytes: fn(&Measured) -> u64, target| {
+        Row::new(measure, megabytes(bytes(&belfry)), "MB", target).beside(megabytes(bytes(&peer)))
+    };
+    rows.extend([
+        memory(
+            "Memory, 10,000 monitors every 20 s",
+            |it| it.usage.resident,
+            Target::TimesLess(20.0),
+        ),
+        memory("The same at its peak, with loading the file", |it| it.usage.peak, Target::None),
+    ]);
+    Ok(rows)
+}
+
+pub async fn https(bench: &Bench) -> Result<Vec<Row>> {
+    Ok(compare(bench, Load { is_secure: true, ..LOAD }, "HTTPS", 3.0).await?.0)
+}
+
+async fn compare(
+    bench: &Bench,
+    load: Load,
+    name: &str,
+    times_less: f64,
+) -> Result<(Vec<Row>, Measured, Measured)> {
+    let belfry = load.on_belfry(bench, bench.window()).await?;
+    let peer = load.on_prometheus(bench.window()).await?;
+    let packing_ms = history::generate(load.interval, 2).await?.packing_ms;
+    let cpu = |measured: &Measured| measured.usage.cpu_ms() / measured.checks;
+    let rate = |measured: &Measured| measured.checks / bench.window().as_secs_f64();
+    let measure = format!("CPU for an {name} check, stored and packed");
+    let rows = vec![
+        Row::new(measure, cpu(&belfry) + packing_ms, "ms", Target::TimesLess(times_less))
+            .beside(cpu(&peer)),
+        Row::new(format!("{name} checks that arrived"), rate(&belfry), "a second", Target::None)
+            .beside(rate(&peer)),
+    ];
+    Ok((rows, belfry, peer))
+}

@@ -1,0 +1,38 @@
+//! A scenario is one module, and one variant below.
+
+mod checks;
+mod history;
+mod idle;
+mod load;
+mod scale;
+
+use anyhow::Result;
+
+use crate::Bench;
+use crate::report::Row;
+
+#[derive(Debug, Clone, Copy, clap::ValueEnum)]
+pub enum Scenario {
+    /// CPU for a check, and memory, with 10,000 HTTP monitors
+    Http,
+    /// CPU for a check, with 10,000 HTTPS monitors
+    Https,
+    /// Memory without monitors
+    Idle,
+    /// Punctuality with 100,000 monitors a minute
+    Scale,
+    /// Bytes kept and bytes written for each check
+    History,
+}
+
+impl Scenario {
+    pub async fn run(self, bench: &Bench) -> Result<Vec<Row>> {
+        match self {
+            Self::Http => checks::http(bench).await,
+            Self::Https => checks::https(bench).await,
+            Self::Idle => idle::run(bench).await,
+            Self::Scale => scale::run(bench).await,
+            Self::History => history::run(bench).await,
+        }
+    }
+}
