@@ -10,11 +10,9 @@ use tokio::task::{self, JoinError, JoinSet};
 use tokio::time::{Instant, sleep_until, timeout};
 use tokio_util::sync::CancellationToken;
 
-use crate::reconcile::reconcile;
+use crate::reconcile::{GATHER, reconcile};
 use crate::{Error, Responder};
 
-/// Signals this close together are handled together.
-const GATHER: Duration = Duration::from_secs(1);
 /// A page whose signals never pause waits no longer than this.
 const LONGEST_GATHER: Duration = Duration::from_secs(5);
 /// However many signals arrive, the platform is asked where they belong no more often than this.
@@ -133,9 +131,11 @@ impl Schedule {
             } else if at > now {
                 return Some(at);
             }
-            self.due.remove(&page);
+            let has_gathered =
+                self.due.remove(&page).is_some_and(|it| it.gathering_since.is_some());
             let responder = responder.clone();
-            let pass = self.passes.spawn(async move { reconcile(&responder, page).await });
+            let pass =
+                self.passes.spawn(async move { reconcile(&responder, page, has_gathered).await });
             self.running.insert(pass.id(), (page, now));
         }
         None

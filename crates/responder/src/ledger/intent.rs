@@ -3,13 +3,20 @@
 //! Platforms have no idempotency keys, so a write whose outcome is unknown is looked for on the
 //! page, and nothing else is written until it is found or can no longer arrive.
 
+use std::time::Duration;
+
 use belfry_domain::Time;
 use belfry_domain::id::{IncidentId, RunId};
+use belfry_domain::time::MINUTE;
 use serde::{Deserialize, Serialize};
 
 use super::{Ledger, Mark, Own};
 use crate::plan::Action;
 use crate::platform::{Page, Publication};
+
+/// How long a write that did not arrive is remembered: to know it if it turns up after all, and so
+/// that another try need not pay for the same words again.
+const LOST_KEPT: Duration = MINUTE.saturating_mul(5);
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Intent {
@@ -17,8 +24,7 @@ pub(crate) struct Intent {
     pub run: RunId,
     pub title: String,
     pub message: String,
-    /// Until when it may still arrive. `None` once it is known not to have, when it is kept only
-    /// so that the next try need not pay for the same words again.
+    /// Until when it may still arrive. `None` once it is given up.
     pub in_flight_until: Option<Time>,
     updates_seen: usize,
     /// An incident that it opens comes after this one.
@@ -80,7 +86,11 @@ impl Ledger {
             self.confirm(incident);
             return Some(Settled::Published(run, incident));
         }
-        intent.in_flight_until.take_if(|until| *until <= looked_at).map(|_| Settled::Lost(run))
+        let given_up = intent.in_flight_until.take_if(|until| *until <= looked_at);
+        self.intent.take_if(|it| {
+            it.in_flight_until.is_none() && looked_at.since(it.action.facts.now) > LOST_KEPT
+        });
+        given_up.map(|_| Settled::Lost(run))
     }
 
     pub(crate) fn has_write_in_flight(&self) -> bool {

@@ -21,6 +21,8 @@ use crate::plan::{Action, Plan, plan};
 use crate::platform::Mode;
 use crate::{Error, Responder};
 
+/// Signals this close together are handled together.
+pub(crate) const GATHER: Duration = Duration::from_secs(1);
 /// How often a page with trouble on it is looked at when nothing else happens.
 const WATCH: Duration = MINUTE;
 /// How often an unconfirmed write is looked for.
@@ -37,6 +39,7 @@ struct Pass<'a> {
 pub(crate) async fn reconcile(
     responder: &Responder,
     id: PageId,
+    has_gathered: bool,
 ) -> Result<Option<Duration>, Error> {
     let mut book = Book::open(responder, id).await?;
     let Some(sight) = book.look().await? else {
@@ -45,6 +48,12 @@ pub(crate) async fn reconcile(
     };
     if book.ledger.has_write_in_flight() {
         return Ok(Some(CONFIRM));
+    }
+    // A pass that was due anyway must not answer the first signals of a storm.
+    let now = sight.situation().now;
+    let just_now = now - GATHER..now + GATHER;
+    if !has_gathered && sight.signals.values().any(|it| just_now.contains(&it.received_at)) {
+        return Ok(Some(GATHER));
     }
     let mut pass = Pass { responder, book, sight, dossier: Dossier::default() };
     if pass.sight.page.mode == Mode::Off {
@@ -73,7 +82,7 @@ impl Pass<'_> {
             Some(action) if settings.dry_run => self.rehearse(action).await?,
             Some(action) if self.may_publish(&action) => self.publish(action).await?,
             Some(action) => drafts.insert(0, action),
-            None => self.book.ledger.intent = None,
+            None => {}
         }
         self.keep_drafts(drafts).await?;
         if !settings.dry_run {

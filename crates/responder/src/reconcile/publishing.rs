@@ -1,8 +1,5 @@
 //! Writing on the platform. Nothing is sent before its intent is on disk.
 
-use std::time::Duration;
-
-use belfry_domain::time::MINUTE;
 use belfry_store::responder::RunOutcome;
 
 use super::Pass;
@@ -12,9 +9,6 @@ use crate::plan::Action;
 use crate::platform::{Mode, PlatformError};
 use crate::words::{Author, Words};
 
-/// For how long words that could not be sent are good for another try.
-const WORDS_KEEP: Duration = MINUTE.saturating_mul(5);
-
 enum Chosen {
     Fresh(Words),
     /// From a try that failed.
@@ -23,10 +17,7 @@ enum Chosen {
 
 impl Pass<'_> {
     pub(super) async fn publish(&mut self, planned: Action) -> Result<(), Error> {
-        let kept = self.book.ledger.intent.clone().filter(|unsent| {
-            unsent.action.gist == planned.gist
-                && planned.facts.now.since(unsent.action.facts.now) < WORDS_KEEP
-        });
+        let kept = self.book.ledger.intent.clone().filter(|it| it.action.gist == planned.gist);
         let mut chosen = match kept {
             Some(unsent) => Chosen::Kept(unsent.into()),
             None => Chosen::Fresh(self.word(&planned).await?),

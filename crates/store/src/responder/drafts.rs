@@ -12,7 +12,7 @@ use belfry_domain::{Time, word_enum};
 use serde::{Deserialize, Serialize};
 
 use crate::sql::Record;
-use crate::{Db, Json, Result, Tx};
+use crate::{Db, Json, Result, Slice, Tx};
 
 const CLOSED_DRAFTS_KEPT: Duration = DAY.saturating_mul(30);
 
@@ -62,24 +62,21 @@ pub struct NewDraft<'a> {
     pub at: Time,
 }
 
-#[derive(Debug, Clone, Copy)]
-pub struct DraftFilter {
-    pub state: DraftState,
-    pub page: Option<PageId>,
-    pub before: Option<DraftId>,
-    pub limit: u32,
-}
-
 impl Db {
     /// Newest first.
-    pub async fn drafts(&mut self, filter: DraftFilter) -> Result<Vec<Draft>> {
+    pub async fn drafts(
+        &mut self,
+        state: DraftState,
+        page: Option<PageId>,
+        slice: Slice,
+    ) -> Result<Vec<Draft>> {
         let sql = format!(
             "SELECT {} FROM drafts
-             WHERE state = $1 AND ($2 IS NULL OR page_id = $2) AND ($3 IS NULL OR id < $3)
+             WHERE state = $1 AND ($2 IS NULL OR page_id = $2) AND id < $3
              ORDER BY id DESC LIMIT $4",
             Draft::COLUMNS
         );
-        self.all(&sql, params![filter.state, filter.page, filter.before, filter.limit]).await
+        self.all(&sql, params![state, page, slice.below(), slice.limit]).await
     }
 
     pub async fn draft(&mut self, id: DraftId) -> Result<Option<Draft>> {

@@ -7,6 +7,6 @@ mod ledgers;
 mod runs;
 mod signals;
 
-pub use self::drafts::{Draft, DraftComponent, DraftFilter, DraftState, NewDraft};
-pub use self::runs::{NewRun, Run, RunFilter, RunOutcome};
+pub use self::drafts::{Draft, DraftComponent, DraftState, NewDraft};
+pub use self::runs::{NewRun, Run, RunOutcome};
 pub use self::signals::{Arrival, Standings};

@@ -5,7 +5,7 @@ use belfry_domain::{Time, word_enum};
 use serde_json::Value;
 
 use crate::sql::Record;
-use crate::{Db, Json, Result, Tx};
+use crate::{Db, Json, Result, Slice, Tx};
 
 /// A platform's older runs are dropped as new ones are added.
 const RUNS_KEPT: u32 = 1000;
@@ -48,23 +48,21 @@ pub struct NewRun<'a> {
     pub workings: Value,
 }
 
-#[derive(Debug, Clone, Copy)]
-pub struct RunFilter {
-    pub page: Option<PageId>,
-    pub before: Option<RunId>,
-    pub limit: u32,
-}
-
 impl Db {
     /// Newest first.
-    pub async fn runs(&mut self, platform: &str, filter: RunFilter) -> Result<Vec<Run>> {
+    pub async fn runs(
+        &mut self,
+        platform: &str,
+        page: Option<PageId>,
+        slice: Slice,
+    ) -> Result<Vec<Run>> {
         let sql = format!(
             "SELECT {} FROM runs
-             WHERE platform = $1 AND ($2 IS NULL OR page_id = $2) AND ($3 IS NULL OR id < $3)
+             WHERE platform = $1 AND ($2 IS NULL OR page_id = $2) AND id < $3
              ORDER BY id DESC LIMIT $4",
             Run::COLUMNS
         );
-        self.all(&sql, params![platform, filter.page, filter.before, filter.limit]).await
+        self.all(&sql, params![platform, page, slice.below(), slice.limit]).await
     }
 
     /// A run with its workings.
