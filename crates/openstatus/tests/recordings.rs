@@ -76,14 +76,15 @@ async fn the_stand_in_answers_as_the_real_server_did() {
 
         let kind = |content_type: &str| content_type.split(';').next().unwrap().to_owned();
         let content_type = reply.headers.get("content-type").map_or("", |it| it.to_str().unwrap());
-        let ours = (reply.status.as_u16().into(), kind(content_type), messages(&reply.text()));
+        let ours = (reply.status.as_u16(), kind(content_type), messages(&reply.text()));
         let real = (
             answered["status"].clone(),
             kind(&text(&answered["headers"]["content-type"])),
             messages(&text(&answered["body"])),
         );
-        if ours != real {
-            different.push(format!("{name}\n  real: {}\n  ours: {}", json!(real), json!(ours)));
+        let (ours, real) = (json!(ours), json!(real));
+        if !is_same(&ours, &real) {
+            different.push(format!("{name}\n  real: {real}\n  ours: {ours}"));
         }
         replayed += 1;
     }
@@ -103,6 +104,24 @@ fn key_for(recorded: &str, server: &OpenStatus) -> String {
         recorded
     };
     key.into()
+}
+
+/// Times may be a second apart, since a recording's `Date` header can lag its write by that much.
+fn is_same(ours: &Value, real: &Value) -> bool {
+    let millis = |value: &Value| Some(value.as_str()?.parse::<Time>().ok()?.millis());
+    match (ours, real) {
+        (Value::Array(ours), Value::Array(real)) => {
+            ours.len() == real.len() && ours.iter().zip(real).all(|(a, b)| is_same(a, b))
+        }
+        (Value::Object(ours), Value::Object(real)) => {
+            let has = |(name, field)| real.get(name).is_some_and(|real| is_same(field, real));
+            ours.len() == real.len() && ours.iter().all(has)
+        }
+        _ => {
+            ours == real
+                || millis(ours).zip(millis(real)).is_some_and(|(a, b)| a.abs_diff(b) == 1000)
+        }
+    }
 }
 
 /// The JSON in a body, whether plain or in events, reduced to what is compared.
