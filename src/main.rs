@@ -1,5 +1,6 @@
 //! The `belfry` command: arguments and wiring only.
 
+mod check;
 mod data;
 mod listening;
 mod logging;
@@ -25,6 +26,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Check a target once, and explain the result
+    Check(check::Args),
     /// Manage API tokens in the local data
     #[command(subcommand)]
     Token(token::Command),
@@ -51,6 +54,7 @@ fn run() -> Result<ExitCode> {
 impl Command {
     async fn run(self) -> Result<ExitCode> {
         match self {
+            Self::Check(args) => return Ok(args.run().await),
             Self::Token(command) => command.run().await?,
         }
         Ok(ExitCode::SUCCESS)
