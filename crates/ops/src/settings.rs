@@ -1,6 +1,7 @@
 //! Settings of the whole installation.
 
 use belfry_domain::Problems;
+use belfry_notify::Hook;
 use belfry_store::{Db, Tx};
 use itertools::Itertools;
 use schemars::JsonSchema;
@@ -23,11 +24,23 @@ pub struct Settings {
     /// How many days every check is kept. Hourly and daily totals are kept for good.
     #[schemars(range(min = 1, max = 3650))]
     pub history_days: u32,
+    /// Requested regularly while Belfry runs, so that another service can alert when it stops.
+    #[schemars(with = "Option<String>")]
+    pub heartbeat_url: Option<Hook>,
+    /// Seconds between those requests.
+    #[schemars(range(min = 1, max = 86_400))]
+    pub heartbeat_seconds: u32,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { public_url: None, drafts_only: false, history_days: 90 }
+        Self {
+            public_url: None,
+            drafts_only: false,
+            history_days: 90,
+            heartbeat_url: None,
+            heartbeat_seconds: 60,
+        }
     }
 }
 
@@ -50,6 +63,7 @@ impl Settings {
         let public_url = self.public_url.take().filter(|url| !url.trim().is_empty());
         self.public_url = public_url.and_then(|url| problems.keep(base_url(&url)));
         problems.range("history_days", self.history_days, 1..=3650);
+        problems.range("heartbeat_seconds", self.heartbeat_seconds, 1..=86_400);
         problems.into_result().map(|()| self)
     }
 }

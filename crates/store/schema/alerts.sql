@@ -44,3 +44,25 @@ CREATE INDEX deliveries_by_lane ON deliveries (lane_id, id);
 CREATE INDEX deliveries_queued ON deliveries (lane_id, id) WHERE state = 'queued';
 CREATE INDEX deliveries_by_key ON deliveries (lane_id, alert_key);
 CREATE INDEX deliveries_finished ON deliveries (finished_at) WHERE finished_at IS NOT NULL;
+
+CREATE TABLE sources (
+    id {id},
+    name TEXT NOT NULL UNIQUE,
+    kind TEXT NOT NULL,
+    digest {bytes} NOT NULL UNIQUE,
+    created_at BIGINT NOT NULL,
+    last_heard_at BIGINT,
+    last_unmatched TEXT
+);
+
+-- The latest word of each of a source's alerts, for each monitor that it is about.
+CREATE TABLE source_alerts (
+    source_id BIGINT NOT NULL REFERENCES sources ON DELETE CASCADE,
+    fingerprint TEXT NOT NULL,
+    monitor_id BIGINT NOT NULL REFERENCES monitors ON DELETE CASCADE,
+    status TEXT NOT NULL,
+    sent_at BIGINT,
+    message TEXT NOT NULL,
+    PRIMARY KEY (source_id, fingerprint, monitor_id)
+);
+CREATE INDEX source_alerts_by_monitor ON source_alerts (monitor_id);

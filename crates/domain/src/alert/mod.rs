@@ -1,6 +1,7 @@
 //! Messages to operators: what one says, whether to send it, and when.
 
 mod decide;
+pub mod inbound;
 mod letter;
 pub mod pace;
 mod review;

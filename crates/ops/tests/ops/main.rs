@@ -1,4 +1,5 @@
 //! Operations called by name with JSON, as the doors call them, on a real database.
 
+mod alerts;
 mod fixture;
 mod monitors;

@@ -5,7 +5,7 @@ use belfry_domain::alert::Alert;
 use belfry_domain::id::{ChannelId, DeliveryId};
 
 use super::DeliveryState;
-use crate::{Db, Json, Result, Tx};
+use crate::{Db, Json, Result, Slice, Tx};
 
 record! {
     pub struct ChannelHealth {
@@ -53,13 +53,12 @@ impl Db {
         &mut self,
         channel: ChannelId,
         state: Option<DeliveryState>,
-        before: Option<i64>,
-        most: usize,
+        slice: Slice,
     ) -> Result<Vec<Delivery>> {
         let sql = "SELECT id, state, queued_at, finished_at, attempts, error, alert FROM deliveries
                    WHERE lane_id = (SELECT id FROM lanes WHERE channel_id = $1)
                    AND state = COALESCE($2, state) AND id < $3 ORDER BY id DESC LIMIT $4";
-        self.all(sql, params![channel, state, before.unwrap_or(i64::MAX), most]).await
+        self.all(sql, params![channel, state, slice.after.unwrap_or(i64::MAX), slice.limit]).await
     }
 }
 

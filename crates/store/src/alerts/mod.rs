@@ -4,14 +4,17 @@ mod channels;
 mod lanes;
 mod log;
 mod outbox;
+mod sources;
 mod watches;
 
 use belfry_domain::alert::Style;
+use belfry_domain::alert::inbound::SourceKind;
 use belfry_domain::word_enum;
 
 pub use self::channels::{Channel, ChannelFields};
 pub use self::lanes::{Lane, LaneId, Queued};
 pub use self::log::{ChannelHealth, Delivery};
+pub use self::sources::Source;
 pub use self::watches::{Mute, Watched, WatchedMonitor};
 
 word_enum! {
@@ -20,9 +23,9 @@ word_enum! {
         Sent = "sent",
         /// Refused for good, or tried for a day.
         Failed = "failed",
-        /// Never tried: a recovery whose alert failed, or its channel was switched off.
+        /// Never tried: a recovery whose alert failed, or what its channel could not take.
         Dropped = "dropped",
     }
 }
 
-stored_as_words!(DeliveryState, Style);
+stored_as_words!(DeliveryState, SourceKind, Style);

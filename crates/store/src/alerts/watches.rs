@@ -10,7 +10,7 @@ use itertools::Itertools;
 
 use crate::rows::replacing;
 use crate::sql::Record;
-use crate::{Db, Json, Result, Tx};
+use crate::{Db, Json, Result, Slice, Tx};
 
 record! {
     pub struct Watched {
@@ -48,13 +48,13 @@ impl Db {
         self.all(&sql, params![Json(monitors)]).await
     }
 
-    pub async fn open_watches(&mut self, after: Option<i64>, most: usize) -> Result<Vec<Watched>> {
+    pub async fn open_watches(&mut self, slice: Slice) -> Result<Vec<Watched>> {
         let sql = format!(
             "SELECT {} FROM watches WHERE is_open = 1 AND monitor_id > $1
              ORDER BY monitor_id LIMIT $2",
             Watched::COLUMNS
         );
-        self.all(&sql, params![after.unwrap_or(0), most]).await
+        self.all(&sql, params![slice.after.unwrap_or(0), slice.limit]).await
     }
 
     pub async fn watched_ids(&mut self) -> Result<Vec<MonitorId>> {
