@@ -69,11 +69,12 @@ impl Args {
         }
         let (checker, timeout) = (Checker::new(network), Duration::from_secs(self.timeout));
         let check = checker.run(&settings, timeout, Clock::system().now()).await;
-        if self.json {
-            println!("{:#}", as_json(&settings, &check));
-        } else {
-            print!("{}", as_text(&settings, &check).expect("writing to a string succeeds"));
-        }
+        let report = match self.json {
+            true => format!("{:#}\n", as_json(&settings, &check)),
+            false => as_text(&settings, &check).expect("writing to a string succeeds"),
+        };
+        // The exit code still tells the result to a reader that has stopped reading.
+        std::io::Write::write_all(&mut std::io::stdout(), report.as_bytes()).ok();
         match check.outcome {
             Outcome::Passed => ExitCode::SUCCESS,
             Outcome::Failed(_) => FAILED.into(),
@@ -183,16 +184,16 @@ fn as_text(settings: &Settings, check: &Check) -> Result<String, std::fmt::Error
     Ok(text)
 }
 
-/// Each phase's bar starts where the one before it ended. Phases after a broken one never ran.
+/// Each phase's bar starts where the one before it ended. Phases that never ran are left out.
 fn waterfall(text: &mut String, check: &Check) -> std::fmt::Result {
     let broken = check.detail.as_ref().and_then(|detail| detail.phase);
     let total = check.timing.total();
     let column = |milliseconds: u32| (milliseconds * WATERFALL_WIDTH / total.max(1)) as usize;
     let mut elapsed = 0;
     for (&phase, took) in Phase::ALL.iter().zip(check.timing.phases()) {
-        let start = column(elapsed);
+        let (start_ms, start) = (elapsed, column(elapsed));
         elapsed += took;
-        if took == 0 && broken.is_some_and(|broken| phase > broken) {
+        if check.status_code.is_none() && start_ms == total && Some(phase) > broken {
             continue;
         }
         let bar = "█".repeat((column(elapsed) - start).max(usize::from(took > 0)));

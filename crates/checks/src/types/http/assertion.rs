@@ -208,9 +208,7 @@ impl Subject {
             (Source::Header, Some(name)) => {
                 Self::Header(name.parse().map_err(|_| "must be a header's name")?)
             }
-            (Source::Json, Some(path)) => {
-                Self::Json { path: parse_path(path)?, written: path.into() }
-            }
+            (Source::Json, Some(path)) => Self::json(path)?,
             (_, Some(_)) => return Err(format!("does not apply to {source}")),
             (Source::Status, None) => Self::Status,
             (Source::Body, None) => Self::Body,
@@ -218,26 +216,27 @@ impl Subject {
             (Source::Time, None) => Self::Time,
         })
     }
-}
 
-fn parse_path(path: &str) -> Result<JsonPath, String> {
-    let whole = match path.chars().next() {
-        Some('$') => path.to_owned(),
-        Some('[' | '.') => format!("${path}"),
-        _ => format!("$.{path}"),
-    };
-    let limits = [("?", MOST_FILTERS), ("(", MOST_PARENTHESES), ("..", MOST_DESCENTS)];
-    if let Some((sign, most)) =
-        limits.iter().find(|(sign, most)| whole.matches(sign).count() > *most)
-    {
-        return Err(format!("must hold `{sign}` no more than {most} times"));
+    fn json(path: &str) -> Result<Self, String> {
+        let whole = match path.chars().next() {
+            Some('$') => path.to_owned(),
+            Some('[' | '.') => format!("${path}"),
+            _ => format!("$.{path}"),
+        };
+        let limits = [("?", MOST_FILTERS), ("(", MOST_PARENTHESES), ("..", MOST_DESCENTS)];
+        if let Some((sign, most)) =
+            limits.iter().find(|(sign, most)| whole.matches(sign).count() > *most)
+        {
+            return Err(format!("must hold `{sign}` no more than {most} times"));
+        }
+        if path.len() > LONGEST_PATH {
+            return Err(format!("must be at most {LONGEST_PATH} characters"));
+        }
+        let path = JsonPath::parse(&whole).map_err(|error| {
+            format!("must be a JSONPath such as $.items[0]['a-b'] ({})", error.message())
+        })?;
+        Ok(Self::Json { path, written: whole })
     }
-    if path.len() > LONGEST_PATH {
-        return Err(format!("must be at most {LONGEST_PATH} characters"));
-    }
-    JsonPath::parse(&whole).map_err(|error| {
-        format!("must be a JSONPath such as $.items[0]['a-b'] ({})", error.message())
-    })
 }
 
 impl fmt::Display for Assertion {
