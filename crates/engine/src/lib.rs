@@ -1,1 +1,70 @@
 //! The supervised loops that schedule, record, deliver and respond.
+//!
+//! A loop carries nothing that the store does not have. One that fails is started again and reads
+//! where things stand, exactly as after a crash.
+
+mod board;
+mod checking;
+mod deliver;
+mod respond;
+mod scheduler;
+mod supervisor;
+mod upkeep;
+
+use std::sync::Arc;
+
+use belfry_net::{Clock, Network};
+use belfry_ops::Ops;
+use belfry_store::Store;
+use tokio_util::sync::CancellationToken;
+
+use crate::board::Board;
+pub use crate::supervisor::Pulse;
+use crate::supervisor::Supervisor;
+
+/// Why a loop ended before it was asked to. It is only ever logged.
+type Failure = Box<dyn std::error::Error + Send + Sync>;
+
+pub struct Engine {
+    ops: Ops,
+    board: Arc<Board>,
+}
+
+impl Engine {
+    pub fn new(store: Store, clock: Clock, network: Network) -> Self {
+        let board = Arc::new(Board::new(store.clone(), clock.now()));
+        Self { ops: Ops { store, clock, network, runtime: board.clone() }, board }
+    }
+
+    /// Operations that can ask this engine for live work.
+    pub fn ops(&self) -> Ops {
+        self.ops.clone()
+    }
+
+    /// Runs until `stop` is cancelled, and returns when all that was observed has been written.
+    pub async fn run(self, stop: CancellationToken) {
+        let Self { ops, board } = self;
+        let supervisor = Supervisor { ops, loops: board.loops.clone(), stop };
+        tokio::join!(
+            supervisor.keep("follow", follow),
+            supervisor.keep("check", |ops, stop, pulse| checking::run(
+                ops,
+                board.clone(),
+                stop,
+                pulse
+            )),
+            supervisor.keep("deliver", deliver::run),
+            supervisor.keep("respond", respond::run),
+            supervisor.keep("upkeep", |ops, stop, pulse| upkeep::run(
+                ops,
+                board.clone(),
+                stop,
+                pulse
+            )),
+        );
+    }
+}
+
+async fn follow(ops: Ops, stop: CancellationToken, _: Pulse) -> Result<(), Failure> {
+    Ok(stop.run_until_cancelled(ops.store.follow()).await.unwrap_or(Ok(()))?)
+}

@@ -1,8 +1,108 @@
-//! What operations ask of the running engine.
+//! What operations ask of the running engine. All that lasts goes through the store instead, so
+//! that any node, or a command with no server running, can do it.
 
-pub trait Runtime: Send + Sync {}
+use std::collections::{BTreeMap, HashMap};
+use std::time::Duration;
+
+use async_trait::async_trait;
+use belfry_domain::check::Outcome;
+use belfry_domain::history::Entry;
+use belfry_domain::id::MonitorId;
+use belfry_domain::{Cause, Time};
+use schemars::JsonSchema;
+use serde::Serialize;
+
+/// The default of each method is the answer when no engine runs.
+#[async_trait]
+pub trait Runtime: Send + Sync {
+    /// Waits briefly until the reports committed so far show in their monitors' statuses.
+    async fn take_reports(&self) {}
+
+    /// The last few seconds' checks. Some may be in the store by the time it is read.
+    fn unsaved_checks(&self, _: MonitorId) -> Vec<Entry> {
+        Vec::new()
+    }
+
+    /// Of the monitors that this node has checked since it started.
+    fn latest(&self) -> HashMap<MonitorId, Latest> {
+        HashMap::new()
+    }
+
+    fn vitals(&self) -> Vitals {
+        Vitals::default()
+    }
+}
 
 /// Stands in for the engine when a command works on the data with no server running.
 pub struct Stopped;
 
 impl Runtime for Stopped {}
+
+/// What a monitor's latest check measured.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Latest {
+    pub response_ms: Option<u32>,
+    pub cause: Option<Cause>,
+    pub certificate_expires_at: Option<Time>,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Vitals {
+    pub started_at: Option<Time>,
+    /// This node runs the checks; any other stands by.
+    pub is_checking: bool,
+    pub loops: Vec<LoopHealth>,
+    pub throughput: Throughput,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
+pub struct LoopHealth {
+    pub name: &'static str,
+    /// False when it has stalled, or keeps failing.
+    pub is_healthy: bool,
+    pub restarts: u64,
+}
+
+/// Scheduled checks since this process started.
+#[derive(Debug, Clone, Default)]
+pub struct Throughput {
+    pub passed: u64,
+    pub failed: u64,
+    pub blind: u64,
+    pub running: usize,
+    /// By each of [`Self::DELAYS`], how many started at most that late and later than the one before.
+    pub delays: BTreeMap<Duration, u64>,
+    pub total_delay: Duration,
+}
+
+impl Throughput {
+    pub const DELAYS: [Duration; 6] = [
+        Duration::from_millis(100),
+        Duration::from_millis(250),
+        Duration::from_secs(1),
+        Duration::from_secs(5),
+        Duration::from_secs(30),
+        Duration::MAX,
+    ];
+
+    pub fn add(
+        &mut self,
+        delays: &[Duration],
+        outcomes: impl Iterator<Item = Outcome>,
+        running: usize,
+    ) {
+        for &delay in delays {
+            let bound = Self::DELAYS[Self::DELAYS.partition_point(|bound| *bound < delay)];
+            *self.delays.entry(bound).or_default() += 1;
+            self.total_delay += delay;
+        }
+        for outcome in outcomes {
+            *match outcome {
+                Outcome::Passed => &mut self.passed,
+                Outcome::Failed(_) => &mut self.failed,
+                Outcome::Blind(_) => &mut self.blind,
+            } += 1;
+        }
+        self.running = running;
+    }
+}

@@ -30,6 +30,9 @@ pub struct Settings {
     /// Seconds between those requests.
     #[schemars(range(min = 1, max = 86_400))]
     pub heartbeat_seconds: u32,
+    /// A `host:port` that accepts connections whenever Belfry's own link works. While it does not,
+    /// a monitor that gets no answer is unknown instead of down.
+    pub canary: Option<String>,
 }
 
 impl Default for Settings {
@@ -40,6 +43,7 @@ impl Default for Settings {
             history_days: 90,
             heartbeat_url: None,
             heartbeat_seconds: 60,
+            canary: None,
         }
     }
 }
@@ -49,6 +53,12 @@ const NAME: &str = "general";
 impl Settings {
     pub async fn load(db: &mut Db) -> belfry_store::Result<Self> {
         Ok(db.setting(NAME).await?.unwrap_or_default())
+    }
+
+    pub fn canary_check(&self) -> Option<belfry_checks::Settings> {
+        let fields = [("monitor_type", "tcp"), ("target", self.canary.as_deref()?)];
+        let fields = fields.into_iter().map(|(name, value)| (name.to_owned(), value.into()));
+        belfry_checks::Settings::parse(fields.collect()).ok()
     }
 
     /// Returns them as they were stored.
@@ -62,6 +72,10 @@ impl Settings {
         let mut problems = Problems::default();
         let public_url = self.public_url.take().filter(|url| !url.trim().is_empty());
         self.public_url = public_url.and_then(|url| problems.keep(base_url(&url)));
+        self.canary = self.canary.filter(|canary| !canary.trim().is_empty());
+        if self.canary.is_some() && self.canary_check().is_none() {
+            problems.add("canary", "must be a host and a port, such as 192.0.2.1:443");
+        }
         problems.range("history_days", self.history_days, 1..=3650);
         problems.range("heartbeat_seconds", self.heartbeat_seconds, 1..=86_400);
         problems.into_result().map(|()| self)

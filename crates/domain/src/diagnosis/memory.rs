@@ -16,7 +16,7 @@ const ADDRESSES: usize = 8;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Memory {
-    /// From the latest check that met one, good or not.
+    /// The latest met, by a good check or not.
     pub certificate: Option<Arc<Certificate>>,
     last_good: Seen,
     last_good_at: Option<Time>,
@@ -28,7 +28,8 @@ pub struct Memory {
 impl Memory {
     /// Says whether it learnt something that readers are shown.
     pub fn learn(&mut self, check: &Check, is_good: bool) -> bool {
-        let is_new = check.seen.certificate.is_some() && check.seen.certificate != self.certificate;
+        let is_new = (is_good || check.seen.certificate.is_some())
+            && check.seen.certificate != self.certificate;
         if is_new {
             self.certificate.clone_from(&check.seen.certificate);
         }

@@ -21,9 +21,11 @@ impl Expectation {
         Self { counted_from: now, pushed_at: None, started_at: None }
     }
 
-    /// `due_after` gives the schedule's next turn. A job that has started has `grace` to finish.
-    pub fn deadline(&self, due_after: impl Fn(Time) -> Time, grace: Duration) -> Time {
-        self.started_at.unwrap_or_else(|| due_after(self.counted_from)) + grace
+    /// `turn_after` says when the push after a given one is due, and how late it may be. A job that
+    /// has started has as long to finish.
+    pub fn deadline(&self, turn_after: impl Fn(Time) -> (Time, Duration)) -> Time {
+        let (due, grace) = turn_after(self.counted_from);
+        self.started_at.unwrap_or(due) + grace
     }
 
     pub fn start(&mut self, at: Time) {
@@ -36,8 +38,14 @@ impl Expectation {
         self.started_at.take().map(|started_at| at.since(started_at))
     }
 
-    /// The failed check for a deadline that has passed. The next deadline is the next turn's.
-    pub fn miss(&mut self, deadline: Time, grace: Duration, now: Time) -> Check {
+    /// The failed check, if the deadline has passed. The next deadline is then the next turn's.
+    pub fn miss(
+        &mut self,
+        turn_after: impl Fn(Time) -> (Time, Duration),
+        now: Time,
+    ) -> Option<Check> {
+        let deadline = Some(self.deadline(&turn_after)).filter(|deadline| *deadline <= now)?;
+        let (_, grace) = turn_after(self.counted_from);
         let message = match (self.started_at.take(), self.pushed_at) {
             (Some(at), _) => {
                 format!("The job started at {at}, and did not finish in {}", text::span(grace))
@@ -46,6 +54,6 @@ impl Expectation {
             (None, None) => "No push has come yet".to_owned(),
         };
         self.counted_from = now - grace;
-        Check::new(deadline, Outcome::Failed(Cause::PushMissed), message)
+        Some(Check::new(deadline, Outcome::Failed(Cause::PushMissed), message))
     }
 }

@@ -15,13 +15,15 @@ use crate::{Db, Json, Result, Tx};
 const JOURNAL_ROWS_AT_ONCE: usize = 128;
 
 impl Tx {
-    /// None of them may have started after `now`.
     pub async fn append_checks(&mut self, checks: &[(MonitorId, Entry)], now: Time) -> Result<()> {
         let mut shards: BTreeMap<i64, Vec<u8>> = BTreeMap::new();
         for (monitor, entry) in checks {
             codec::append(shards.entry(keys::shard(*monitor)).or_default(), *monitor, entry);
         }
-        let rows = shards.into_iter().map(|(shard, checks)| row![shard, now, checks]).collect();
+        // Readers rely on no check being newer than its row.
+        let written_at = checks.iter().map(|(_, entry)| entry.at).fold(now, Time::max);
+        let rows =
+            shards.into_iter().map(|(shard, checks)| row![shard, written_at, checks]).collect();
         let head = "INSERT INTO journal (shard, written_at, checks)";
         self.insert_all::<(), _>(head, rows, "").await.map(drop)
     }

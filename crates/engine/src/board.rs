@@ -1,0 +1,94 @@
+//! What the loops share with operations. None of it is needed after a restart.
+
+use std::collections::HashMap;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use async_trait::async_trait;
+use belfry_domain::Time;
+use belfry_domain::history::Entry;
+use belfry_domain::id::MonitorId;
+use belfry_ops::Runtime;
+use belfry_ops::runtime::{Latest, Throughput, Vitals};
+use belfry_store::Store;
+use tokio::sync::Notify;
+use tokio::time::timeout;
+
+use crate::supervisor::Loops;
+
+/// Reports are safe once stored, so a caller is not kept waiting for a busy or absent engine.
+const LONGEST_WAIT_FOR_REPORTS: Duration = Duration::from_secs(2);
+/// How often to look whether another node has taken them.
+const LOOK_AGAIN: Duration = Duration::from_millis(50);
+
+pub struct Board {
+    store: Store,
+    started_at: Time,
+    pub loops: Loops,
+    pub reports_waiting: Notify,
+    pub reports_taken: Notify,
+    live: Mutex<Live>,
+}
+
+#[derive(Default)]
+pub struct Live {
+    /// This node holds the lease to run checks.
+    pub is_checking: bool,
+    pub throughput: Throughput,
+    pub unsaved: Vec<(MonitorId, Entry)>,
+    pub latest: HashMap<MonitorId, Latest>,
+}
+
+impl Board {
+    pub fn new(store: Store, started_at: Time) -> Self {
+        let (loops, reports_waiting, reports_taken, live) = <_>::default();
+        Self { store, started_at, loops, reports_waiting, reports_taken, live }
+    }
+
+    pub fn live(&self) -> MutexGuard<'_, Live> {
+        self.live.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    async fn until_reports_are_taken(&self) -> belfry_store::Result<()> {
+        let mut last_of_ours = None;
+        loop {
+            let taken = self.reports_taken.notified();
+            match self.store.read().await?.waiting_reports().await? {
+                Some((oldest, newest)) if oldest <= *last_of_ours.get_or_insert(newest) => {}
+                _ => return Ok(()),
+            }
+            self.reports_waiting.notify_one();
+            timeout(LOOK_AGAIN, taken).await.unwrap_or_default();
+        }
+    }
+}
+
+#[async_trait]
+impl Runtime for Board {
+    async fn take_reports(&self) {
+        if let Ok(Err(error)) =
+            timeout(LONGEST_WAIT_FOR_REPORTS, self.until_reports_are_taken()).await
+        {
+            tracing::warn!(%error, "could not see whether reports were taken");
+        }
+    }
+
+    fn unsaved_checks(&self, monitor: MonitorId) -> Vec<Entry> {
+        let live = self.live();
+        live.unsaved.iter().filter(|(id, _)| *id == monitor).map(|(_, it)| it.clone()).collect()
+    }
+
+    fn latest(&self) -> HashMap<MonitorId, Latest> {
+        self.live().latest.clone()
+    }
+
+    fn vitals(&self) -> Vitals {
+        let live = self.live();
+        Vitals {
+            started_at: Some(self.started_at),
+            is_checking: live.is_checking,
+            loops: self.loops.health(),
+            throughput: live.throughput.clone(),
+        }
+    }
+}

@@ -1,0 +1,191 @@
+//! The recorder: the one writer of every status, on the one node that holds the lease.
+//!
+//! Each turn it observes (finished checks, reports, edits, the time), lets the [`Fleet`] decide,
+//! and commits. If a commit fails the recorder ends, and its successor starts from the store.
+
+mod commit;
+mod edits;
+mod fleet;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use belfry_domain::Time;
+use belfry_ops::Ops;
+use belfry_store::states::StoredReport;
+use belfry_store::{Json, Lease};
+use tokio::time::{Instant, MissedTickBehavior, interval, sleep};
+use tokio_util::sync::CancellationToken;
+
+use self::fleet::Fleet;
+use crate::board::{Board, Live};
+use crate::scheduler::{Round, Scheduler};
+use crate::{Failure, Pulse};
+
+const LEASE: &str = "checks";
+const LEASE_LASTS: Duration = Duration::from_secs(9);
+const CLAIM_AGAIN: Duration = Duration::from_secs(1);
+/// How closely deadlines, windows and other processes' reports are followed.
+const GLANCE: Duration = Duration::from_millis(250);
+const REPORTS_AT_ONCE: usize = 5000;
+const LONGEST_SILENCE_OF_SCHEDULER: Duration = Duration::from_secs(30);
+
+pub async fn run(
+    ops: Ops,
+    board: Arc<Board>,
+    stop: CancellationToken,
+    pulse: Pulse,
+) -> Result<(), Failure> {
+    while !stop.is_cancelled() {
+        pulse.beat();
+        let now = ops.clock.now();
+        if let Some(lease) = ops.store.claim(LEASE, now, now + LEASE_LASTS).await? {
+            return Recorder::new(ops, board, pulse, lease).await?.run(stop).await;
+        }
+        stop.run_until_cancelled(sleep(CLAIM_AGAIN)).await;
+    }
+    Ok(())
+}
+
+struct Recorder {
+    ops: Ops,
+    board: Arc<Board>,
+    pulse: Pulse,
+    lease: Lease,
+    scheduler: Scheduler,
+    fleet: Fleet,
+    /// The edit that the fleet has caught up with.
+    followed: Option<i64>,
+    maintenance_changes_at: Option<Time>,
+    /// Applied, and to be removed from the inbox by the next commit.
+    taken_reports: Vec<i64>,
+    committed_at: Option<Instant>,
+}
+
+impl Recorder {
+    async fn new(ops: Ops, board: Arc<Board>, pulse: Pulse, lease: Lease) -> Result<Self, Failure> {
+        let mut db = ops.store.read().await?;
+        let (troubles, failing) = (db.troubles().await?, db.failing().await?);
+        let fleet = Fleet::new(db.last_event_id().await?, troubles, failing, ops.clock.now());
+        let scheduler = Scheduler::start(ops.network.clone(), ops.clock.clone())?;
+        board.live().is_checking = true;
+        let (followed, maintenance_changes_at, taken_reports, committed_at) = <_>::default();
+        Ok(Self {
+            ops,
+            board,
+            pulse,
+            lease,
+            scheduler,
+            fleet,
+            followed,
+            maintenance_changes_at,
+            taken_reports,
+            committed_at,
+        })
+    }
+
+    async fn run(mut self, stop: CancellationToken) -> Result<(), Failure> {
+        let mut changes = self.ops.store.changes();
+        let mut glances = interval(GLANCE);
+        glances.set_missed_tick_behavior(MissedTickBehavior::Delay);
+        let mut heard_at = Instant::now();
+        loop {
+            let round = tokio::select! {
+                () = stop.cancelled() => break,
+                round = self.scheduler.rounds.recv() => Some(round.ok_or("the scheduler has ended")?),
+                _ = changes.changed() => None,
+                () = self.board.reports_waiting.notified() => None,
+                _ = glances.tick() => None,
+            };
+            let edits = changes.borrow().edits;
+            if round.is_none() {
+                self.glance(edits).await?;
+            }
+            if self.take_rounds(round) {
+                heard_at = Instant::now();
+            }
+            // A stalled scheduler must show as this loop's stall.
+            if heard_at.elapsed() < LONGEST_SILENCE_OF_SCHEDULER {
+                self.pulse.beat();
+            }
+            self.settle();
+            self.commit_if_due().await?;
+        }
+        self.take_rounds(None);
+        self.settle();
+        Ok(self.commit_and_leave().await?)
+    }
+
+    /// The inbox is read before deadlines are judged, so a push that is stored is never missed.
+    async fn glance(&mut self, edits: i64) -> belfry_store::Result<()> {
+        let now = self.ops.clock.now();
+        let reports = self.ops.store.read().await?.reports(REPORTS_AT_ONCE).await?;
+        let is_behind = reports.iter().any(|report| !self.fleet.is_active(report.monitor_id));
+        if is_behind || self.followed != Some(edits) {
+            self.follow_edits().await?;
+            self.followed = Some(edits);
+        } else if self.maintenance_changes_at.is_some_and(|at| at <= now) {
+            self.follow_maintenance().await?;
+        }
+        let has_more = reports.len() == REPORTS_AT_ONCE;
+        for StoredReport { id, monitor_id, report: Json(report) } in reports {
+            self.fleet.take_report(monitor_id, report, self.ops.clock.now());
+            self.taken_reports.push(id);
+        }
+        if has_more {
+            self.board.reports_waiting.notify_one();
+        } else {
+            self.fleet.wake(now);
+        }
+        Ok(())
+    }
+
+    /// Takes `first` and all that have come since, so that a backlog is one commit. Says whether
+    /// there were any.
+    fn take_rounds(&mut self, first: Option<Round>) -> bool {
+        let waiting = std::iter::from_fn(|| self.scheduler.rounds.try_recv().ok());
+        let rounds: Vec<Round> = first.into_iter().chain(waiting).collect();
+        let (now, any) = (self.ops.clock.now(), !rounds.is_empty());
+        for Round { finished, delays, running, strain } in rounds {
+            self.board.live().throughput.add(
+                &delays,
+                finished.iter().map(|it| it.check.outcome),
+                running,
+            );
+            for finished in finished {
+                self.fleet.take_finished(finished, now);
+            }
+            if let Some(strain) = strain {
+                self.fleet.troubles.feel(strain, now);
+            }
+        }
+        any
+    }
+
+    fn settle(&mut self) {
+        self.fleet.settle(self.ops.clock.now());
+        self.send_orders();
+        let mut live = self.board.live();
+        for (id, entry, latest) in self.fleet.backlog.checks.drain(..) {
+            live.unsaved.push((id, entry));
+            live.latest.insert(id, latest);
+        }
+    }
+
+    fn send_orders(&mut self) {
+        if !self.fleet.backlog.orders.is_empty() {
+            // A scheduler that has ended is noticed where its rounds are awaited.
+            self.scheduler
+                .orders
+                .send(std::mem::take(&mut self.fleet.backlog.orders))
+                .unwrap_or_default();
+        }
+    }
+}
+
+impl Drop for Recorder {
+    fn drop(&mut self) {
+        let mut live = self.board.live();
+        *live = Live { throughput: live.throughput.clone(), ..Live::default() };
+    }
+}

@@ -1,0 +1,133 @@
+//! The one scheduler. It has a thread to itself, so that neither requests nor the database can
+//! make a check late or seem slow.
+//!
+//! It wakes at most once a tick, starts all that is due, and hands over all that has finished:
+//! waking for each check would cost more than the check.
+
+mod runner;
+#[cfg(test)]
+mod tests;
+mod timetable;
+mod witnesses;
+
+use std::net::IpAddr;
+use std::time::Duration;
+
+use belfry_checks::{Checker, Settings};
+use belfry_domain::id::MonitorId;
+use belfry_domain::status::Trouble;
+use belfry_domain::{Check, Time};
+use belfry_net::{Clock, Network};
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
+
+use self::runner::Runner;
+
+/// Left for the database, the web server and alerts.
+const RESERVED_DESCRIPTORS: u64 = 128;
+/// Bounds memory and local ports when the descriptor limit does not.
+const MOST_AT_ONCE: u64 = 25_000;
+
+#[derive(Clone)]
+pub struct Job {
+    pub id: MonitorId,
+    /// Tells this job's checks from those of the monitor's earlier settings.
+    pub revision: i64,
+    pub settings: Settings,
+    pub interval: Duration,
+    pub timeout: Duration,
+    pub degraded_after: Option<Duration>,
+}
+
+pub enum Order {
+    /// Adds or replaces a job. `reached_at` is where its target answers, if it is thought to.
+    Put {
+        job: Job,
+        reached_at: Option<IpAddr>,
+    },
+    Remove(MonitorId),
+    /// One check as soon as may be, besides the regular ones.
+    Hurry(MonitorId),
+    /// The next check, this long after the last one started.
+    Retry(MonitorId, Duration),
+    /// What answers whenever Belfry's own link works.
+    Canary(Option<Settings>),
+}
+
+/// What happened since the last one. An empty one comes each second, as a sign of life.
+#[derive(Default)]
+pub struct Round {
+    pub finished: Vec<Finished>,
+    /// How long after it was due each check started.
+    pub delays: Vec<Duration>,
+    pub running: usize,
+    /// What has been making checks late for a while.
+    pub strain: Option<Trouble>,
+}
+
+pub struct Finished {
+    pub id: MonitorId,
+    pub revision: i64,
+    pub check: Check,
+    /// Public targets on unrelated networks could not be reached either.
+    pub doubted: bool,
+}
+
+/// Runs one check.
+trait Look: Clone + Send + Sync + 'static {
+    fn look(
+        &self,
+        settings: &Settings,
+        timeout: Duration,
+        now: Time,
+    ) -> impl Future<Output = Check> + Send;
+}
+
+impl Look for Checker {
+    fn look(
+        &self,
+        settings: &Settings,
+        timeout: Duration,
+        now: Time,
+    ) -> impl Future<Output = Check> + Send {
+        self.run(settings, timeout, now)
+    }
+}
+
+/// Dropping it ends the thread, with any checks that are running.
+pub struct Scheduler {
+    pub orders: UnboundedSender<Vec<Order>>,
+    pub rounds: UnboundedReceiver<Round>,
+}
+
+impl Scheduler {
+    pub fn start(network: Network, clock: Clock) -> std::io::Result<Self> {
+        let (orders, to_obey) = unbounded_channel();
+        let (to_hand_over, rounds) = unbounded_channel();
+        std::thread::Builder::new().name("checks".into()).spawn(move || {
+            let run = async {
+                Runner::new(Checker::new(network), clock, capacity())
+                    .run(to_obey, to_hand_over)
+                    .await;
+            };
+            match tokio::runtime::Builder::new_current_thread().enable_all().build() {
+                Ok(runtime) => runtime.block_on(run),
+                Err(error) => tracing::error!(%error, "could not start the scheduler"),
+            }
+        })?;
+        Ok(Self { orders, rounds })
+    }
+}
+
+/// Raises the limit on open files as far as it goes, and says how many checks fit under it. A
+/// check holds two sockets while it races address families.
+fn capacity() -> usize {
+    let Rlimit { current, maximum } = getrlimit(Resource::Nofile);
+    if current != maximum
+        && let Err(error) = setrlimit(Resource::Nofile, Rlimit { current: maximum, maximum })
+    {
+        tracing::warn!(%error, "could not raise the limit on open files");
+    }
+    let limit = getrlimit(Resource::Nofile).current.unwrap_or(u64::MAX);
+    (limit.saturating_sub(RESERVED_DESCRIPTORS) / 2).clamp(4, MOST_AT_ONCE) as usize
+}
