@@ -1,6 +1,7 @@
 //! What may be said in public about one page. Nothing private fits in these types: a location is
 //! known only by its place, and a failure only by its cause.
 
+mod group;
 mod place;
 mod scope;
 
@@ -10,6 +11,7 @@ use belfry_domain::incident::Language;
 use belfry_domain::{Cause, Time, word_enum};
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::group::Group;
 pub use self::place::{Continent, Place};
 pub use self::scope::{Extent, Reading, Scope};
 
@@ -95,5 +97,34 @@ impl Trouble {
             latency_ms: None,
             typical_latency_ms: None,
         }
+    }
+
+    /// The cause, if it describes what a customer meets. A component that still answers
+    /// everywhere cannot be said to fail in the way that some check of it did.
+    pub(crate) fn symptom(&self) -> Option<Cause> {
+        let fails = !self.degraded || self.scope.extent == Extent::Partial;
+        self.cause.filter(|&cause| cause == Cause::Slow || (fails && cause != Cause::Reported))
+    }
+
+    /// The HTTP status, if it is the symptom.
+    pub(crate) fn status(&self) -> Option<u16> {
+        use Cause::{AuthRejected, RateLimited, ServerError, UnexpectedStatus};
+        let shows =
+            |cause| [ServerError, RateLimited, AuthRejected, UnexpectedStatus].contains(&cause);
+        self.http_status.filter(|_| self.symptom().is_some_and(shows))
+    }
+
+    /// The latency, if it is the symptom, and the typical one if that is clearly lower.
+    pub(crate) fn slowness(&self) -> Option<(f64, Option<f64>)> {
+        let latency =
+            self.latency_ms.filter(|&ms| ms > 0 && self.symptom() == Some(Cause::Slow))?;
+        let latency = f64::from(latency);
+        let typical = self.typical_latency_ms.map(f64::from);
+        Some((latency, typical.filter(|&typical| typical > 0.0 && latency >= typical * 1.2)))
+    }
+
+    /// Slow, and no worse than that.
+    pub(crate) fn still_succeeds(&self) -> bool {
+        self.degraded && self.symptom() == Some(Cause::Slow)
     }
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use belfry_domain::word_enum;
 use serde::{Deserialize, Serialize};
 
-use super::Place;
+use super::{Continent, Place};
 
 /// What one location sees.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -35,6 +35,8 @@ pub struct Scope {
     pub failing: BTreeSet<Place>,
     /// Places where every location works.
     pub healthy: BTreeSet<Place>,
+    /// Continents with a failing place, and also a location that is not known to fail.
+    pub partly: BTreeSet<Continent>,
     /// Every location outside the `failing` places is known to work.
     pub healthy_elsewhere: bool,
 }
@@ -59,6 +61,47 @@ impl Scope {
         };
         let healthy = &(&places(Reading::Healthy) - &failing) - &places(Reading::Unknown);
         let healthy_elsewhere = unnamed == 0 && !healthy.is_empty() && !any(Reading::Unknown);
-        Self { extent, failing, healthy, healthy_elsewhere }
+        let partly = (&places(Reading::Healthy) | &places(Reading::Unknown))
+            .into_iter()
+            .map(Place::continent)
+            .filter(|continent| failing.iter().any(|place| place.continent() == *continent))
+            .collect();
+        Self { extent, failing, healthy, partly, healthy_elsewhere }
+    }
+
+    pub fn failing_continents(&self) -> BTreeSet<Continent> {
+        self.failing.iter().map(|place| place.continent()).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Reading::{Failing, Healthy, Unknown};
+    use super::*;
+
+    #[test]
+    fn everywhere_takes_a_failing_reading_from_every_location_in_several_places() {
+        let extent = |readings: &[_]| Scope::of(readings.iter().copied()).extent;
+        assert_eq!(extent(&[("ams", Failing), ("iad", Failing)]), Extent::Everywhere);
+        assert_eq!(extent(&[("ams", Failing)]), Extent::Unknown);
+        assert_eq!(extent(&[("fra", Failing), ("koyeb_fra", Failing)]), Extent::Unknown);
+        assert_eq!(
+            extent(&[("ams", Failing), ("iad", Failing), ("sin", Unknown)]),
+            Extent::Unknown
+        );
+    }
+
+    #[test]
+    fn nothing_is_said_of_elsewhere_while_a_location_is_unread_or_has_no_place() {
+        let elsewhere = |third| Scope::of([("ams", Failing), ("iad", Healthy), third]);
+        assert!(elsewhere(("sin", Healthy)).healthy_elsewhere);
+        assert!(!elsewhere(("sin", Unknown)).healthy_elsewhere);
+        assert!(!elsewhere(("office", Failing)).healthy_elsewhere);
+    }
+
+    #[test]
+    fn a_place_that_both_fails_and_works_is_only_part_of_its_continent() {
+        let scope = Scope::of([("fra", Failing), ("koyeb_fra", Healthy)]);
+        assert_eq!((scope.healthy.len(), scope.partly), (0, [Continent::Europe].into()));
     }
 }
