@@ -2,8 +2,10 @@
 
 mod check;
 mod data;
+mod eval;
 mod listening;
 mod logging;
+mod model;
 mod network;
 mod token;
 
@@ -28,6 +30,8 @@ struct Cli {
 enum Command {
     /// Check a target once, and explain the result
     Check(check::Args),
+    /// Score a model, and the built-in writer, on sample outages
+    Eval(eval::Args),
     /// Manage API tokens in the local data
     #[command(subcommand)]
     Token(token::Command),
@@ -55,6 +59,7 @@ impl Command {
     async fn run(self) -> Result<ExitCode> {
         match self {
             Self::Check(args) => return Ok(args.run().await),
+            Self::Eval(args) => args.run().await?,
             Self::Token(command) => command.run().await?,
         }
         Ok(ExitCode::SUCCESS)

@@ -1,4 +1,5 @@
 //! Tests that drive the real binary.
 
 mod check;
+mod eval;
 mod process;

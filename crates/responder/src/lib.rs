@@ -8,9 +8,12 @@
 //! `schedule` decides when a page gets a pass and `reconcile` makes it. The decisions are pure, in
 //! `plan` and `ledger`. Nothing here knows which [`platform`] it writes on.
 
+pub mod eval;
+pub mod fact_check;
 pub mod facts;
 mod ledger;
 mod lost_events;
+pub mod model;
 mod notice;
 mod plan;
 pub mod platform;

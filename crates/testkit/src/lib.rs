@@ -4,6 +4,7 @@ mod clock;
 mod database;
 mod generated;
 mod loopback;
+pub mod model;
 pub mod openstatus;
 
 pub use clock::TestClock;

@@ -26,6 +26,8 @@ word_enum! {
 pub struct ModelRun {
     pub model: String,
     pub tool_calls: Vec<ToolCall>,
+    /// Why the tool loop ended early. The decision is asked for all the same.
+    pub investigation_failure: Option<String>,
     pub attempts: Vec<Attempt>,
     pub input_tokens: u64,
     pub output_tokens: u64,

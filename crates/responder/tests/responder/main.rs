@@ -5,4 +5,5 @@ mod plan;
 mod recovery;
 mod rig;
 mod simulation;
+mod words;
 mod world;

@@ -1,0 +1,267 @@
+//! What one clause claims. Its state words decide what its places mean: "Europe" is where
+//! something fails in one clause, and where it works in the next.
+
+use belfry_domain::{Cause, Time};
+
+use super::clauses::is_subject;
+use super::figures::{Amount, Figure};
+use super::lexicon::{Area, Meaning, Term};
+use super::reading::Token;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Claim<'a> {
+    Troubled,
+    WasTroubled,
+    Down,
+    Degraded,
+    Symptom(&'a [Cause]),
+    Worse,
+    Returned,
+    /// Requests get their answer, however slowly.
+    Succeeds,
+    Well,
+    Resolved,
+    Improving,
+    Unknown,
+    FailsIn(Area),
+    FailsThroughout(Area),
+    FailsEverywhere,
+    FailsSomewhere,
+    FailsInSeveral,
+    FailsForSome,
+    FailsInRegions(usize),
+    WorksIn(Area),
+    WorksElsewhere,
+    /// Something about "all", which a sample cannot show.
+    Complete,
+    Status(f64),
+    StartedAt(i64),
+    StartedOn(Time),
+    StartedDaysAgo(u32),
+    TimeIs(i64),
+    Span(Amount),
+    Ratio(Amount),
+    /// No facts could support it, for this reason.
+    Never(&'static str),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Mood {
+    Bad,
+    Good,
+    Neither,
+}
+
+pub struct Statement<'t, 'a> {
+    pub mood: Mood,
+    /// Each with the words that made it.
+    pub claims: Vec<(Claim<'a>, &'t str)>,
+}
+
+struct Words<'t, 'a>(&'t [Token<'a>]);
+
+/// `before` is the mood of the sentence's previous clause, which "but not in Asia" reverses.
+pub fn statement<'t, 'a>(tokens: &'t [Token<'a>], before: Mood) -> Statement<'t, 'a> {
+    let words = Words(tokens);
+    let mut claims = words.states(before);
+    let says = |wanted: fn(&Claim) -> bool| claims.iter().any(|(claim, _)| wanted(claim));
+    let mood = if says(|it| matches!(it, Claim::Succeeds | Claim::Well | Claim::Resolved)) {
+        Mood::Good
+    } else if says(|it| !matches!(it, Claim::Improving | Claim::Unknown | Claim::Never(_))) {
+        Mood::Bad
+    } else {
+        Mood::Neither
+    };
+    let scope = words.scope(mood);
+    if mood == Mood::Good && scope.iter().any(|(it, _)| is_local(it)) {
+        claims.retain(|(claim, _)| !matches!(claim, Claim::Succeeds | Claim::Well));
+    }
+    let forbidden = words.forbidden(mood, &claims);
+    claims.extend(scope.into_iter().chain(words.figures()).chain(forbidden));
+    Statement { mood, claims }
+}
+
+fn is_local(claim: &Claim) -> bool {
+    matches!(claim, Claim::WorksIn(_) | Claim::WorksElsewhere | Claim::FailsSomewhere)
+}
+
+type Claims<'t, 'a> = Vec<(Claim<'a>, &'t str)>;
+
+impl<'t, 'a> Words<'t, 'a> {
+    fn find(&self, meaning: Meaning) -> Option<&'t str> {
+        self.0.iter().find(|token| token.is(meaning)).map(|token| &*token.text)
+    }
+
+    fn has(&self, meaning: Meaning) -> bool {
+        self.find(meaning).is_some()
+    }
+
+    /// Whether "normal" is a yardstick here, as in "slower than the normal 200 ms".
+    fn compares(&self) -> bool {
+        self.0.iter().any(|token| match token.term {
+            Term::Figure(Figure::Span(amount)) => amount.unit <= 1e3,
+            term => matches!(term, Term::Figure(Figure::Ratio(_)) | Term::Symptom([Cause::Slow])),
+        })
+    }
+
+    fn states(&self, before: Mood) -> Claims<'t, 'a> {
+        use Meaning::*;
+        let mut claims = Vec::new();
+        // A denial that has not yet met what it denies.
+        let mut denial: Option<&'t str> = None;
+        // After a denial has met it, or after "until", good words assert nothing.
+        let mut asserting = true;
+        let mild = self.has(Normal) || self.has(Well);
+        for token in self.0 {
+            let claim = match (token.term, denial.is_some()) {
+                (Term::Word(Not), _) => {
+                    denial = Some(&token.text);
+                    continue;
+                }
+                (Term::Word(If), _) => {
+                    asserting = false;
+                    continue;
+                }
+                (Term::Word(Know), true) | (Term::Word(Unknown), false) => Claim::Unknown,
+                (Term::Word(Function | Succeeds) | Term::Topic(_), true) if !mild => Claim::Down,
+                (Term::Word(Normal | Well | Recovered | Resolved | Improving), true) => {
+                    Claim::Troubled
+                }
+                (Term::Word(Function | Succeeds) | Term::Topic(_), true) => Claim::Troubled,
+                (Term::Word(Failure), true) => Claim::Succeeds,
+                (Term::Word(Trouble | Degraded) | Term::Symptom(_), true) => Claim::Well,
+                (Term::Word(Trouble), false) => Claim::Troubled,
+                (Term::Word(Failure), false) => Claim::Down,
+                (Term::Word(Degraded), false) => Claim::Degraded,
+                (Term::Symptom(causes), false) => Claim::Symptom(causes),
+                (Term::Word(Worse), false) => Claim::Worse,
+                (Term::Word(Returned), false) => Claim::Returned,
+                (Term::Word(Succeeds), false) if asserting => Claim::Succeeds,
+                (Term::Word(Normal), false) if asserting && !self.compares() => Claim::Well,
+                (Term::Word(Well | Recovered), false) if asserting => Claim::Well,
+                (Term::Word(Resolved), false) if asserting => Claim::Resolved,
+                (Term::Word(Improving), false) if asserting => Claim::Improving,
+                _ => continue,
+            };
+            asserting &= denial.is_none() && claim != Claim::Unknown;
+            denial = None;
+            claims.push((claim, &*token.text));
+        }
+        claims.extend(denial.map(|word| match before {
+            Mood::Bad => (Claim::Well, word),
+            Mood::Good => (Claim::Troubled, word),
+            Mood::Neither => (Claim::Never("it is not clear what it denies"), word),
+        }));
+        if claims.is_empty() && asserting {
+            claims.extend(self.find(Function).map(|word| (Claim::Succeeds, word)));
+        }
+        self.in_time(claims)
+    }
+
+    /// Puts trouble in the past where the clause says so, and ties it to the clause's topics.
+    fn in_time(&self, mut claims: Claims<'t, 'a>) -> Claims<'t, 'a> {
+        use Meaning::{Again, Past, Recovered, Resolved};
+        let says = |wanted: &[Claim]| claims.iter().any(|(claim, _)| wanted.contains(claim));
+        let good = says(&[Claim::Well, Claim::Resolved, Claim::Succeeds]);
+        let over = good && [Recovered, Resolved, Again].into_iter().any(|it| self.has(it));
+        let bad = !good && !claims.is_empty() && !says(&[Claim::Unknown, Claim::Improving]);
+        for (claim, _) in &mut claims {
+            match claim {
+                Claim::Troubled if over || self.has(Past) => *claim = Claim::WasTroubled,
+                Claim::Succeeds if over => *claim = Claim::Well,
+                _ => {}
+            }
+        }
+        if bad {
+            claims.extend(self.find(Again).map(|word| (Claim::Returned, word)));
+        }
+        if !good {
+            claims.extend(self.0.iter().filter_map(|token| match token.term {
+                Term::Topic(causes) => Some((Claim::Symptom(causes), &*token.text)),
+                _ => None,
+            }));
+        }
+        claims
+    }
+
+    fn scope(&self, mood: Mood) -> Claims<'t, 'a> {
+        use Meaning::*;
+        let good = mood == Mood::Good;
+        let claims = self.0.iter().flat_map(|token| {
+            let claims = match token.term {
+                Term::Area(area) if good && !self.has(Outside) => vec![Claim::WorksIn(area)],
+                Term::Area(area) if self.has(Throughout) => vec![Claim::FailsThroughout(area)],
+                Term::Area(area) => vec![Claim::FailsIn(area)],
+                Term::Word(Elsewhere | Outside) if good => vec![Claim::WorksElsewhere],
+                Term::Word(Elsewhere | Outside) => vec![Claim::Never("it does not say where")],
+                Term::Word(Only) if !good => vec![Claim::WorksElsewhere],
+                Term::Word(Everywhere | Total) if good => vec![Claim::Complete],
+                Term::Word(Every) => vec![Claim::Complete],
+                Term::Word(Everywhere) => vec![Claim::FailsEverywhere],
+                Term::Word(Total) => vec![Claim::FailsEverywhere, Claim::Down],
+                Term::Word(Somewhere) if mood != Mood::Neither => vec![Claim::FailsSomewhere],
+                Term::Word(SomeUsers) if mood == Mood::Bad => vec![Claim::FailsForSome],
+                Term::Word(Several) => vec![Claim::FailsInSeveral],
+                _ => vec![],
+            };
+            claims.into_iter().map(|claim| (claim, &*token.text))
+        });
+        claims.collect()
+    }
+
+    fn figures(&self) -> Claims<'t, 'a> {
+        use Meaning::*;
+        let claims = self.0.iter().filter_map(|token| {
+            let claim = match token.term {
+                Term::Figure(Figure::Number(number)) => Claim::Status(number),
+                Term::Figure(Figure::Clock(_, false)) => {
+                    Claim::Never("a time needs “UTC” after it")
+                }
+                Term::Figure(Figure::Clock(minutes, _)) if self.has(AsOf) => Claim::TimeIs(minutes),
+                Term::Figure(Figure::Clock(minutes, _)) => Claim::StartedAt(minutes),
+                Term::Figure(Figure::Date(day)) => Claim::StartedOn(day),
+                Term::Figure(Figure::Span(amount)) => Claim::Span(amount),
+                Term::Figure(Figure::Ratio(amount)) => Claim::Ratio(amount),
+                Term::Figure(Figure::Regions(count)) => Claim::FailsInRegions(count),
+                Term::Word(Today) => Claim::StartedDaysAgo(0),
+                Term::Word(Yesterday) => Claim::StartedDaysAgo(1),
+                Term::Word(Milliseconds | Seconds | Minutes | Hours | Days) => {
+                    Claim::Never("it is a length of time without a figure")
+                }
+                _ => return None,
+            };
+            Some((claim, &*token.text))
+        });
+        claims.collect()
+    }
+
+    /// A forecast, a guessed cause, or a claim that a person has acted.
+    fn forbidden(&self, mood: Mood, states: &Claims) -> Claims<'t, 'a> {
+        use Meaning::*;
+        let timed = self.0.iter().any(|token| match token.term {
+            Term::Figure(Figure::Span(amount)) => amount.unit > 1e3,
+            term => matches!(term, Term::Figure(Figure::Clock(..)) | Term::Word(Improving)),
+        });
+        let forecast =
+            self.find(Will).filter(|_| timed || (mood == Mood::Good && !self.compares()));
+
+        let observed = |claim: &Claim| matches!(claim, Claim::Symptom(_) | Claim::Unknown);
+        let blames = self.0.iter().skip_while(|token| !token.is(Because)).any(is_subject);
+        let cause =
+            self.find(Because).filter(|_| blames || !states.iter().any(|it| observed(&it.0)));
+
+        let after_we = self.0.iter().skip_while(|token| !token.is(We)).skip(1);
+        let deed = after_we
+            .filter(|token| !matches!(token.term, Term::Word(Plain | Will | Not | Again | Past)))
+            .take(1)
+            .find(|token| !token.is(Say) && !token.is(Know));
+        [
+            forecast.map(|word| (Claim::Never("it foretells a recovery or a time"), word)),
+            cause.map(|word| (Claim::Never("the facts give no such cause"), word)),
+            deed.map(|token| (Claim::Never("it says that someone has acted"), &*token.text)),
+        ]
+        .into_iter()
+        .flatten()
+        .collect()
+    }
+}

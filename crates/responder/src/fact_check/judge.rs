@@ -1,0 +1,207 @@
+//! Works out which components each clause is about, and holds its claims to them.
+
+use std::mem::discriminant;
+
+use itertools::Itertools;
+
+use super::Component;
+use super::claims::{Claim, Mood, Statement, statement};
+use super::clauses::{Clause, clauses};
+use super::figures::Figure;
+use super::lexicon::{Meaning, Term};
+use super::reading::Token;
+use super::truth::Truth;
+use crate::facts::{PublicFacts, Step};
+
+/// When no more than this many fail, a message that leaves one out misleads.
+const ALWAYS_NAMED: usize = 3;
+
+pub struct Judge<'t, 'a> {
+    truth: Truth<'a>,
+    tokens: &'t [Token<'a>],
+    /// Those last named, whom "it" and "requests" are taken to mean.
+    subjects: Vec<Component<'a>>,
+    /// Whether they were named in this sentence.
+    fresh: bool,
+    /// Whether anything was said about the state that the report is there to tell.
+    told: bool,
+    objections: Vec<String>,
+}
+
+impl<'t, 'a> Judge<'t, 'a> {
+    pub fn new(facts: &'a PublicFacts, tokens: &'t [Token<'a>]) -> Self {
+        let areas = tokens.iter().filter_map(|token| match token.term {
+            Term::Area(area) => Some(area),
+            _ => None,
+        });
+        let truth = Truth { facts, mentioned: areas.collect() };
+        Self {
+            truth,
+            tokens,
+            subjects: Vec::new(),
+            fresh: false,
+            told: false,
+            objections: Vec::new(),
+        }
+    }
+
+    pub fn objections(mut self, part: &str) -> Vec<String> {
+        for sentence in self.tokens.split(|token| token.term == Term::FullStop) {
+            self.fresh = false;
+            let mut mood = Mood::Neither;
+            for clause in clauses(sentence) {
+                let statement = statement(clause.tokens, mood);
+                self.judge(&clause, &statement);
+                mood = statement.mood;
+            }
+        }
+        if !self.told {
+            self.objections.push(format!("The {part} does not say what state the service is in."));
+        }
+        if part == "message" {
+            self.require_names();
+        }
+        self.objections
+    }
+
+    fn require_names(&mut self) {
+        let failing = &self.truth.facts.failing;
+        let counted = self.tokens.iter().any(|token| count_of(token).is_some());
+        let named = names_in(self.tokens);
+        if failing.len() <= ALWAYS_NAMED && !counted {
+            let missing = failing.iter().filter(|&it| !named.contains(&Component::Failing(it)));
+            self.objections
+                .extend(missing.map(|it| format!("The message leaves out {}.", it.name)));
+        }
+    }
+
+    fn judge(&mut self, clause: &Clause<'t, 'a>, statement: &Statement<'t, 'a>) {
+        let named = names_in(clause.tokens);
+        let counts: Vec<_> =
+            clause.tokens.iter().filter(|token| count_of(token).is_some()).collect();
+        if !named.is_empty() || !counts.is_empty() {
+            self.subjects = counts
+                .iter()
+                .fold(named.clone(), |_, count| self.counted(count, &named, statement));
+            self.fresh = true;
+        }
+        let subjects = self.subjects_of(clause, statement.mood);
+        let each = if counts.is_empty() { &subjects } else { &named };
+        let strict = !clause.shared && (self.fresh || statement.mood == Mood::Good);
+
+        for &(claim, words) in &statement.claims {
+            let alike =
+                statement.claims.iter().filter(|it| discriminant(&it.0) == discriminant(&claim));
+            let apportioned = is_figure(claim) && alike.count() > 1;
+            let fails = |component: &&Component| !self.truth.holds(claim, **component);
+            let against = match strict && !apportioned {
+                true => each.iter().find(fails),
+                false => subjects.first().filter(|_| subjects.iter().all(|it| fails(&it))),
+            };
+            let objection = match (claim, against) {
+                (Claim::Never(reason), _) => format!("“{words}” is not allowed here: {reason}."),
+                // What is unknown without a name may be the cause or the end, and both are.
+                (Claim::Unknown, _) if !self.fresh => continue,
+                (Claim::Resolved, _) if !self.fresh && self.truth.facts.step != Step::Resolved => {
+                    "The incident is not resolved.".to_owned()
+                }
+                (_, Some(component)) => format!(
+                    "What “{words}” says of {} does not follow from the public facts.",
+                    component.name()
+                ),
+                (_, None) => continue,
+            };
+            self.objections.push(objection);
+        }
+        self.told |= self.tells_the_state(clause, statement);
+    }
+
+    /// A clause without names is about those last named, if it can be; or else about all that it can.
+    fn subjects_of(&self, clause: &Clause, mood: Mood) -> Vec<Component<'a>> {
+        let all = || Component::all(self.truth.facts);
+        let local = clause.tokens.iter().any(|token| {
+            matches!(token.term, Term::Area(_) | Term::Word(Meaning::Elsewhere | Meaning::Outside))
+        });
+        let wanted =
+            |component: &Component| component.is_failing() || (mood == Mood::Good && !local);
+        let sweeping = clause.tokens.iter().any(|token| token.is(Meaning::Every));
+        let candidates: [Vec<_>; 3] = [
+            self.subjects
+                .iter()
+                .copied()
+                .filter(|it| self.fresh || (wanted(it) && !sweeping))
+                .collect(),
+            all().filter(wanted).collect(),
+            all().collect(),
+        ];
+        candidates.into_iter().find(|it| !it.is_empty()).unwrap_or_default()
+    }
+
+    /// The components that "12 services" or "and 3 others" can mean: those of whom the rest of
+    /// the clause is true.
+    fn counted(
+        &mut self,
+        count: &Token,
+        named: &[Component],
+        statement: &Statement,
+    ) -> Vec<Component<'a>> {
+        let facts = self.truth.facts;
+        let fits = |component: &Component| {
+            statement.claims.iter().all(|&(claim, _)| self.truth.holds(claim, *component))
+        };
+        let fitting: Vec<_> = Component::all(facts).filter(fits).collect();
+        let total = match count_of(count) {
+            Some(Figure::Services(total)) => Some(total),
+            Some(Figure::OtherServices(Some(others))) => Some(others.saturating_add(named.len())),
+            _ => None,
+        };
+        let groups = facts.divisions().flatten().map(|group| group.members.len());
+        let mut sizes = [fitting.len(), facts.recovered.len(), facts.unobserved.len()]
+            .into_iter()
+            .chain(groups);
+        let right = match total {
+            Some(total) => total > 0 && total <= fitting.len() && sizes.contains(&total),
+            // Of other services being well, the facts know only when the incident is over.
+            None => {
+                fitting.len() > named.len().max(1)
+                    && (statement.mood != Mood::Good || facts.failing.is_empty())
+            }
+        };
+        if !right {
+            self.objections
+                .push(format!("“{}” does not follow from the public facts.", count.text));
+        }
+        fitting
+    }
+
+    fn tells_the_state(&self, clause: &Clause, statement: &Statement) -> bool {
+        let facts = self.truth.facts;
+        let says = |wanted| statement.claims.iter().any(|&(claim, _)| claim == wanted);
+        let past = clause.tokens.iter().any(|token| token.is(Meaning::Past));
+        match (facts.failing.is_empty(), facts.recovered.is_empty()) {
+            (false, _) => (statement.mood == Mood::Bad && !past) || says(Claim::Improving),
+            (true, false) => statement.mood == Mood::Good || says(Claim::Improving),
+            (true, true) => says(Claim::Unknown),
+        }
+    }
+}
+
+fn names_in<'a>(tokens: &[Token<'a>]) -> Vec<Component<'a>> {
+    let names = tokens.iter().filter_map(|token| match token.term {
+        Term::Name(component) => Some(component),
+        _ => None,
+    });
+    names.unique_by(|component| component.name()).collect()
+}
+
+fn count_of(token: &Token) -> Option<Figure> {
+    match token.term {
+        Term::Figure(count @ (Figure::Services(_) | Figure::OtherServices(_))) => Some(count),
+        _ => None,
+    }
+}
+
+/// Two of these in one clause may each be about another of its subjects.
+fn is_figure(claim: Claim) -> bool {
+    matches!(claim, Claim::Status(_) | Claim::StartedAt(_) | Claim::Span(_) | Claim::Ratio(_))
+}
