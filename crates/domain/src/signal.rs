@@ -24,6 +24,8 @@ pub struct Signal {
     pub at: Time,
     pub source: Source,
     pub symptom: Symptom,
+    /// The fault may be the observer's own link, so a person decides whether to publish it.
+    pub is_doubted: bool,
     /// Private: the monitor's own name.
     pub name: String,
     /// Private, and masked.
@@ -35,8 +37,8 @@ pub struct Signal {
 impl Signal {
     /// A signal that tells no more than the condition.
     pub fn new(monitor: MonitorId, condition: Condition, at: Time, source: Source) -> Self {
-        let [name, target, message] = <_>::default();
-        Self { monitor, condition, at, source, symptom: Symptom::default(), name, target, message }
+        let (symptom, is_doubted, name, target, message) = <_>::default();
+        Self { monitor, condition, at, source, symptom, is_doubted, name, target, message }
     }
 }
 

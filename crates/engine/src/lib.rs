@@ -15,6 +15,7 @@ use std::sync::Arc;
 
 use belfry_net::{Clock, Network};
 use belfry_ops::Ops;
+use belfry_responder::words::Author;
 use belfry_store::Store;
 use tokio_util::sync::CancellationToken;
 
@@ -28,12 +29,19 @@ type Failure = Box<dyn std::error::Error + Send + Sync>;
 pub struct Engine {
     ops: Ops,
     board: Arc<Board>,
+    author: Author,
 }
 
 impl Engine {
     pub fn new(store: Store, clock: Clock, network: Network) -> Self {
         let board = Arc::new(Board::new(store.clone(), clock.now()));
-        Self { ops: Ops { store, clock, network, runtime: board.clone() }, board }
+        let ops = Ops { store, clock, network, runtime: board.clone() };
+        Self { ops, board, author: Author::default() }
+    }
+
+    /// Has `author` word incidents, in place of the built-in writer alone.
+    pub fn with_author(self, author: Author) -> Self {
+        Self { author, ..self }
     }
 
     /// Operations that can ask this engine for live work.
@@ -43,7 +51,7 @@ impl Engine {
 
     /// Runs until `stop` is cancelled, and returns when all that was observed has been written.
     pub async fn run(self, stop: CancellationToken) {
-        let Self { ops, board } = self;
+        let Self { ops, board, author } = self;
         let supervisor = Supervisor { ops, loops: board.loops.clone(), stop };
         tokio::join!(
             supervisor.keep("follow", follow),
@@ -54,7 +62,7 @@ impl Engine {
                 pulse
             )),
             supervisor.keep("deliver", deliver::run),
-            supervisor.keep("respond", respond::run),
+            supervisor.keep("respond", |ops, stop, _| respond::run(ops, author.clone(), stop)),
             supervisor.keep("upkeep", |ops, stop, pulse| upkeep::run(
                 ops,
                 board.clone(),

@@ -1,6 +1,7 @@
 //! The responder for one platform, and how it is set up.
 
 use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
 use belfry_domain::id::{IncidentId, MonitorId, PageId};
@@ -45,14 +46,13 @@ pub struct Settings {
 pub struct Status {
     /// The monitors of each page's open incident.
     pub(crate) open: Mutex<BTreeMap<PageId, Vec<MonitorId>>>,
-    /// Why the last try failed: for a page, or for the list of pages.
-    pub(crate) failures: Mutex<BTreeMap<Option<PageId>, String>>,
+    pub(crate) is_failing: AtomicBool,
 }
 
 impl Status {
-    /// What keeps the responder from its work now, if anything does.
-    pub fn failure(&self) -> Option<String> {
-        self.failures.lock().expect("no holder panics").values().next().cloned()
+    /// Whether some work is waiting to be tried again.
+    pub fn is_failing(&self) -> bool {
+        self.is_failing.load(Ordering::Relaxed)
     }
 }
 

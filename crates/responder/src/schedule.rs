@@ -2,6 +2,7 @@
 //! another, and after any edit. Nothing here is stored, since at start every page gets one.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use belfry_domain::id::{MonitorId, PageId};
@@ -56,16 +57,17 @@ impl Responder {
                 let edits = changes.borrow_and_update().edits;
                 let routing = shutdown.run_until_cancelled(schedule.route(self, edits));
                 let Some(routed) = routing.await else { break };
-                let retry = schedule.note(self, None, routed.err().map(|it| it.to_string()));
+                let retry = schedule.note(None, routed.err().map(|it| it.to_string()));
                 (has_news, may_route_at) = (retry.is_some(), now + retry.unwrap_or(ROUTE_EVERY));
             }
             let wake_at =
                 schedule.start_due(self).into_iter().chain(has_news.then_some(may_route_at));
             let wake_at = wake_at.min();
+            self.status.is_failing.store(!schedule.failures.is_empty(), Ordering::Relaxed);
             tokio::select! {
                 biased;
                 () = shutdown.cancelled() => break,
-                Some(joined) = schedule.passes.join_next_with_id() => schedule.finish(self, joined),
+                Some(joined) = schedule.passes.join_next_with_id() => schedule.finish(joined),
                 Ok(()) = changes.changed(), if !has_news => has_news = true,
                 () = sleep_until(wake_at.unwrap_or(now)), if wake_at.is_some() => {}
             }
@@ -98,7 +100,9 @@ impl Schedule {
         for arrival in arrivals {
             self.routed = arrival.revision;
             let Some(pages) = pages.get(&arrival.monitor_id) else {
-                tracing::debug!(monitor = %arrival.monitor_id, "no page shows this monitor");
+                if settings.dry_run && !is_for_all {
+                    tracing::info!(monitor = %arrival.monitor_id, "no page shows this monitor");
+                }
                 continue;
             };
             let quiet_at = now + GATHER.saturating_sub(clock.now().since(arrival.received_at));
@@ -141,7 +145,7 @@ impl Schedule {
         None
     }
 
-    fn finish(&mut self, responder: &Responder, joined: Result<(task::Id, Passed), JoinError>) {
+    fn finish(&mut self, joined: Result<(task::Id, Passed), JoinError>) {
         let (task, passed) = match joined {
             // The other process does the work; this one only sees that it gets done.
             Ok((task, Err(Error::Contended))) => (task, Ok(Some(GATHER))),
@@ -149,7 +153,7 @@ impl Schedule {
             Err(panic) => (panic.id(), Err(panic.to_string())),
         };
         let Some((page, started)) = self.running.remove(&task) else { return };
-        let retry = self.note(responder, Some(page), passed.clone().err());
+        let retry = self.note(Some(page), passed.clone().err());
         let asked = passed.ok().flatten().map(|wait| Instant::now() + wait);
         if let Some(at) = retry.map(|wait| started + wait).or(asked) {
             self.no_later_than(page, at);
@@ -157,15 +161,8 @@ impl Schedule {
     }
 
     /// Notes how a try went, and returns how soon to try again if it failed.
-    fn note(
-        &mut self,
-        responder: &Responder,
-        page: Option<PageId>,
-        error: Option<String>,
-    ) -> Option<Duration> {
-        let mut reasons = responder.status.failures.lock().expect("no holder panics");
+    fn note(&mut self, page: Option<PageId>, error: Option<String>) -> Option<Duration> {
         let Some(error) = error else {
-            reasons.remove(&page);
             self.failures.remove(&page);
             return None;
         };
@@ -173,7 +170,6 @@ impl Schedule {
         let seconds = RETRIES[(*failures).min(RETRIES.len() - 1)];
         *failures += 1;
         tracing::warn!(page = page.map(i64::from), error, seconds, "could not respond; will retry");
-        reasons.insert(page, error);
         Some(Duration::from_secs(seconds))
     }
 }

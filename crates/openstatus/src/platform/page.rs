@@ -3,10 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use belfry_domain::id::{ComponentId, IncidentId, PageId};
-use belfry_domain::incident::Language;
-use belfry_responder::platform::{
-    Component, Incident, Interest, Mode, Page, PlatformError, Update,
-};
+use belfry_domain::incident::{Language, ResponderMode};
+use belfry_responder::platform::{Component, Incident, Interest, Page, PlatformError, Update};
 use futures_util::{StreamExt, TryStreamExt, stream};
 use serde_json::json;
 
@@ -61,7 +59,7 @@ pub(super) async fn read(
         id,
         title: page.title,
         language: Language::English,
-        mode: Mode::Publish,
+        mode: ResponderMode::Publish,
         components: components.collect(),
         incidents: incidents.into_iter().flatten().collect(),
     }))
@@ -85,7 +83,14 @@ async fn incident(client: &Client, id: IncidentId) -> Result<Option<Incident>, P
         written_at: update.created_at.unwrap_or(update.date),
     });
     let (title, stage) = (report.title, report.status.0);
-    Ok(Some(Incident { id, title, stage, components, updates: updates.collect() }))
+    Ok(Some(Incident {
+        id,
+        title,
+        stage,
+        components,
+        updates: updates.collect(),
+        is_automatic: None,
+    }))
 }
 
 impl Client {

@@ -5,7 +5,7 @@ mod view;
 mod write;
 
 pub use self::read::{GetIncident, ListIncidents, ListPageIncidents, ListUpdates};
-pub use self::view::{IncidentView, UpdateView};
+pub use self::view::{AffectedComponent, IncidentView, UpdateView};
 pub use self::write::{
     AddUpdate, AffectedChoice, CreateIncident, DeleteIncident, DeleteUpdate, EditIncident,
     NewUpdate, UpdateIncident,

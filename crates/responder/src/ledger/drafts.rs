@@ -52,19 +52,27 @@ impl Ledger {
     }
 
     /// From here on the incident is the responder's to update and resolve, unless it is a person's
-    /// and the responder has another open.
-    pub fn approved(&mut self, approval: Approval, incident: IncidentId, before: &Situation<'_>) {
+    /// and the responder has another open. Says whether it is.
+    pub fn approved(
+        &mut self,
+        approval: Approval,
+        incident: IncidentId,
+        before: &Situation<'_>,
+    ) -> bool {
         let is_theirs = self.is_theirs(&approval.intent.action, before.page);
         if is_theirs && self.adopt(before.page, incident).is_err() {
-            return self.discard_draft(approval.draft, before);
+            self.discard_draft(approval.draft, before);
+            return false;
         }
         self.drafts.retain(|waiting| waiting.id != approval.draft);
-        self.intent = Some(approval.intent);
+        let intent = self.intent.insert(approval.intent);
+        intent.action.retitles = approval.retitles;
         self.confirm(incident);
         if let Some(own) = self.own.get_mut(&incident) {
             own.approved = true;
             own.retitled();
         }
+        true
     }
 
     /// Nothing more is drafted or published about the outages that the draft would have announced.

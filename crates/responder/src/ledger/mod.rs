@@ -92,7 +92,8 @@ impl Mark {
     /// A component that has left the page has left its incidents too, by nobody's choice.
     fn fits(&self, incident: &Incident, page: &Page) -> bool {
         let is_as_left = |id| self.components.contains(id) == incident.components.contains_key(id);
-        self.title.trim() == incident.title.trim()
+        incident.is_automatic != Some(false)
+            && self.title.trim() == incident.title.trim()
             && self.stage == incident.stage
             && self.updates == incident.updates.len()
             && self.last_message == incident.last_message()

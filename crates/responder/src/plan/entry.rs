@@ -62,8 +62,7 @@ impl Entry {
     }
 
     pub(super) fn is_worse_than(&self, said: Option<&Self>) -> bool {
-        self.phase == Phase::Failing
-            && said.is_none_or(|said| said.phase != Phase::Failing || self.impact > said.impact)
+        self.phase == Phase::Failing && said.is_none_or(|said| self.impact > said.impact)
     }
 
     pub(super) fn differs_from(&self, said: &Self) -> bool {

@@ -30,11 +30,13 @@ pub(super) fn next(said: Option<&Account>, picture: &Picture<'_>, now: Time) -> 
     let reminder = FIRST_REMINDER.saturating_mul(2u32.saturating_pow(said.reminders)).min(DAY);
     let is_due = if has_changed { is_paced } else { silence >= reminder };
     let is_monitoring = said.stage == Stage::Monitoring;
+    let had_recovered =
+        !said.entries.is_empty() && said.entries.values().all(|it| it.phase != Phase::Failing);
 
-    if is_worse {
-        let had_recovered = said.entries.values().all(|entry| entry.phase != Phase::Failing);
-        let is_relapse = had_recovered && !said.entries.is_empty();
-        Some(if is_relapse { Step::Reopened } else { Step::Worsened })
+    if had_recovered && picture.has(Phase::Failing) {
+        Some(Step::Reopened)
+    } else if is_worse {
+        Some(Step::Worsened)
     } else if picture.has(Phase::Failing) {
         is_due.then_some(if has_changed { Step::Changed } else { Step::Ongoing })
     } else if picture.is_incomplete || picture.entries.is_empty() {

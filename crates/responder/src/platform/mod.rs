@@ -15,7 +15,7 @@ use belfry_domain::incident::{Impact, Stage};
 use belfry_domain::signal::Standing;
 
 pub use self::evidence::{Evidence, Finding, Findings, Location};
-pub use self::page::{Component, Incident, Mode, Page, Update};
+pub use self::page::{Component, Incident, Page, Update};
 use crate::words::ReadTools;
 
 #[async_trait]

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use belfry_domain::Time;
 use belfry_domain::id::{ComponentId, IncidentId, MonitorId, PageId};
-use belfry_domain::incident::{Impact, Language, Stage};
+use belfry_domain::incident::{Impact, Language, ResponderMode, Stage};
 
 use crate::writer;
 
@@ -13,7 +13,7 @@ pub struct Page {
     pub id: PageId,
     pub title: String,
     pub language: Language,
-    pub mode: Mode,
+    pub mode: ResponderMode,
     /// In the order shown.
     pub components: Vec<Component>,
     pub incidents: Vec<Incident>,
@@ -37,17 +37,6 @@ impl Page {
     }
 }
 
-/// What the responder may do on a page now.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Mode {
-    Off,
-    /// Only drafts, even for an approved incident, since the signals themselves are in doubt.
-    Hold,
-    /// Drafts, but an incident goes on by itself once a draft of it is approved.
-    Draft,
-    Publish,
-}
-
 #[derive(Debug, Clone, PartialEq)]
 pub struct Component {
     pub id: ComponentId,
@@ -66,6 +55,8 @@ pub struct Incident {
     pub components: BTreeMap<ComponentId, Option<Impact>>,
     /// In the order written.
     pub updates: Vec<Update>,
+    /// Whether it is the responder's, on a platform that records who writes.
+    pub is_automatic: Option<bool>,
 }
 
 impl Incident {
@@ -81,10 +72,12 @@ impl Incident {
         self.updates.last().map_or(Time::EPOCH, |update| update.written_at)
     }
 
-    /// Whether its latest word is the responder's, as far as the page alone can tell.
+    /// Whether it is the responder's, as far as the page alone can tell.
     pub(crate) fn looks_automatic(&self) -> bool {
         let last = self.updates.last();
-        last.is_some_and(|last| last.stage == self.stage && writer::is_signed(&last.message))
+        let is_signed =
+            |last: &Update| last.stage == self.stage && writer::is_signed(&last.message);
+        self.is_automatic.unwrap_or_else(|| last.is_some_and(is_signed))
     }
 }
 

@@ -11,6 +11,7 @@ mod wording;
 use std::time::Duration;
 
 use belfry_domain::id::PageId;
+use belfry_domain::incident::ResponderMode;
 use belfry_domain::time::MINUTE;
 use belfry_store::responder::RunOutcome;
 
@@ -18,7 +19,6 @@ pub(crate) use self::book::Book;
 use self::book::Sight;
 use self::wording::Dossier;
 use crate::plan::{Action, Plan, plan};
-use crate::platform::Mode;
 use crate::{Error, Responder};
 
 /// Signals this close together are handled together.
@@ -56,12 +56,12 @@ pub(crate) async fn reconcile(
         return Ok(Some(GATHER));
     }
     let mut pass = Pass { responder, book, sight, dossier: Dossier::default() };
-    if pass.sight.page.mode == Mode::Off {
+    if pass.sight.page.mode == ResponderMode::Off {
         pass.keep_drafts(Vec::new()).await?;
         return pass.book.save().await.map(|()| None);
     }
     pass.dossier = Dossier::gather(responder, &pass.book.ledger, &pass.sight.situation()).await;
-    let acted = pass.act().await;
+    let acted = pass.act(has_gathered).await;
     pass.note_open_monitors();
     acted?;
     pass.tell_operator().await?;
@@ -73,7 +73,7 @@ impl Pass<'_> {
         plan(&self.book.ledger, &self.sight.situation(), &self.dossier.findings)
     }
 
-    async fn act(&mut self) -> Result<(), Error> {
+    async fn act(&mut self, is_answer: bool) -> Result<(), Error> {
         let settings = self.responder.settings;
         let Plan { action, offers, held } = self.plan();
         self.book.ledger.hold(&held);
@@ -82,6 +82,9 @@ impl Pass<'_> {
             Some(action) if settings.dry_run => self.rehearse(action).await?,
             Some(action) if self.may_publish(&action) => self.publish(action).await?,
             Some(action) => drafts.insert(0, action),
+            None if is_answer && drafts.is_empty() => {
+                tracing::info!(page = %self.sight.page.id, "nothing to publish now");
+            }
             None => {}
         }
         self.keep_drafts(drafts).await?;
@@ -93,10 +96,12 @@ impl Pass<'_> {
 
     fn may_publish(&self, action: &Action) -> bool {
         let own = action.incident.and_then(|incident| self.book.ledger.own.get(&incident));
+        let is_in_doubt = self.sight.signals.values().any(|standing| standing.signal.is_doubted);
         match self.sight.page.mode {
-            Mode::Publish => true,
-            Mode::Draft => own.is_some_and(|own| own.approved),
-            Mode::Hold | Mode::Off => false,
+            _ if is_in_doubt => false,
+            ResponderMode::Publish => true,
+            ResponderMode::Draft => own.is_some_and(|own| own.approved),
+            ResponderMode::Off => false,
         }
     }
 

@@ -6,7 +6,7 @@ use super::Pass;
 use crate::Error;
 use crate::ledger::{Intent, Settled};
 use crate::plan::Action;
-use crate::platform::{Mode, PlatformError};
+use crate::platform::PlatformError;
 use crate::words::{Author, Words};
 
 enum Chosen {
@@ -97,7 +97,7 @@ impl Pass<'_> {
     pub(super) async fn retitle(&mut self) -> Result<(), Error> {
         let own = self.book.ledger.own.iter();
         let due = own.filter_map(|(id, own)| Some((*id, own.next_title.clone()?))).next_back();
-        let Some((incident, title)) = due.filter(|_| self.sight.page.mode != Mode::Hold) else {
+        let Some((incident, title)) = due else {
             return Ok(());
         };
         self.book.claim().await?;

@@ -2,9 +2,11 @@
 
 use belfry_domain::id::{ComponentId, IncidentId, PageId};
 use belfry_domain::incident::Impact::{DegradedPerformance, MajorOutage};
+use belfry_domain::incident::ResponderMode;
 use belfry_domain::incident::Stage::{Identified, Investigating, Resolved};
 use belfry_domain::signal::Condition::{Degraded, Down, Well};
-use belfry_responder::platform::{Incident, Mode};
+use belfry_domain::signal::Signal;
+use belfry_responder::platform::Incident;
 use belfry_responder::{CannotAdopt, Error, Notice, Settings};
 
 use crate::rig::{NOTHING, Rig};
@@ -144,7 +146,7 @@ async fn a_dry_run_plans_it_all_and_going_live_publishes_what_is_true_then() {
 
 #[tokio::test(start_paused = true)]
 async fn a_page_that_is_not_publishing_gets_drafts_or_nothing() {
-    for (mode, drafts) in [(Mode::Off, 0), (Mode::Hold, 1), (Mode::Draft, 1)] {
+    for (mode, drafts) in [(ResponderMode::Off, 0), (ResponderMode::Draft, 1)] {
         let mut rig = Rig::new().await;
         rig.world.state().mode = mode;
         rig.event(1, Down).await;
@@ -153,4 +155,14 @@ async fn a_page_that_is_not_publishing_gets_drafts_or_nothing() {
         assert_eq!(rig.runs().await, ["opened drafted"].repeat(drafts));
         assert_eq!(rig.world.state().notices.len(), drafts);
     }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_doubted_failure_is_held_as_a_draft_until_the_doubt_lifts() {
+    let mut rig = Rig::new().await;
+    rig.deliver(Signal { is_doubted: true, ..rig.signal(1, Down) }).await;
+    rig.wait(600).await;
+    assert_eq!(rig.published(), NOTHING);
+    rig.event(1, Down).await;
+    assert_eq!(rig.runs().await, ["opened drafted", "opened published"]);
 }

@@ -8,12 +8,12 @@ use std::time::Duration;
 use async_trait::async_trait;
 use belfry_domain::Time;
 use belfry_domain::id::{ComponentId, IncidentId, MonitorId, PageId};
-use belfry_domain::incident::{Impact, Language, Stage};
+use belfry_domain::incident::{Impact, Language, ResponderMode, Stage};
 use belfry_domain::signal::{Condition, Standing};
 use belfry_net::Clock;
 use belfry_responder::platform::{
-    Component, Evidence, Finding, Incident, Interest, Location, Mode, Page, Platform,
-    PlatformError, Publication, Update,
+    Component, Evidence, Finding, Incident, Interest, Location, Page, Platform, PlatformError,
+    Publication, Update,
 };
 use belfry_responder::words::ReadTools;
 use belfry_responder::{Beliefs, Notice, Operator, Readings};
@@ -37,7 +37,7 @@ pub struct World {
 }
 
 pub struct State {
-    pub mode: Mode,
+    pub mode: ResponderMode,
     pub components: Vec<(PageId, Component)>,
     pub incidents: BTreeMap<IncidentId, (PageId, Incident)>,
     /// What reading the platform shows. A monitor that is not here is unclear.
@@ -87,7 +87,7 @@ impl World {
             (PageId(page), Component { id, name: name.into(), monitor, maintenance_until: None })
         });
         let state = State {
-            mode: Mode::Publish,
+            mode: ResponderMode::Publish,
             components: components.into(),
             incidents: BTreeMap::new(),
             truth: BTreeMap::new(),
@@ -186,7 +186,7 @@ impl State {
             IncidentId(self.last_incident)
         });
         let (title, stage, components, updates) = (title.into(), update.stage, [].into(), vec![]);
-        let opened = (page, Incident { id, title, stage, components, updates });
+        let opened = (page, Incident { id, title, stage, components, updates, is_automatic: None });
         let (_, incident) = self.incidents.entry(id).or_insert(opened);
         incident.stage = stage;
         incident.updates.push(update);

@@ -4,6 +4,7 @@
 
 mod drafts;
 mod ledgers;
+mod pages;
 mod runs;
 mod signals;
 

@@ -1,0 +1,68 @@
+//! What Belfry itself knows of a monitor: its diagnosis, its checks, its baseline and its neighbours.
+
+use belfry_domain::Time;
+use belfry_domain::history::{Entry, Totals};
+use belfry_domain::monitor::Status;
+use belfry_domain::signal::{Condition, Signal};
+use belfry_domain::time::DAY;
+use belfry_ops::Ops;
+use belfry_responder::platform::{Evidence, Finding};
+use serde_json::{Map, Value, json};
+
+const RECENT_CHECKS: usize = 10;
+
+pub async fn gather(ops: &Ops, signal: &Signal) -> belfry_store::Result<Evidence> {
+    let (id, mut db) = (signal.monitor, ops.store.snapshot().await?);
+    let Some(monitor) = db.monitor(id).await? else { return Ok(Evidence::default()) };
+    let state = db.kept(&[id]).await?.remove(&id).map(|kept| kept.state);
+    let mut diagnosis = None;
+    if let Some(outage) = state.as_ref().and_then(|state| state.outage) {
+        let neighbours = db.failing().await?.neighbours(id);
+        diagnosis = db.diagnosis(outage.id).await?.map(|diagnosis| diagnosis.among(neighbours));
+    }
+    let checks = db.checks(id, Time::EPOCH..Time::MAX, RECENT_CHECKS).await?;
+    let mut week = Totals::default();
+    for day in db.daily_totals(id, ops.clock.now() - DAY * 7).await?.values() {
+        week.merge(day);
+    }
+
+    // In a young monitor's week the outage itself can be what is typical.
+    let is_mostly_well = week.up * 4 > week.answered() * 3;
+    let before_the_outage = diagnosis.as_ref().and_then(|it| it.usual_timing).map(|it| it.total());
+    let finding = Finding {
+        locations: Vec::new(),
+        symptom: checks.first().filter(|latest| confirms(latest, signal)).map(|latest| {
+            super::symptom(signal.symptom.cause, latest.result.status_code, latest.response_ms())
+        }),
+        typical_latency_ms: week.quantile_ms(0.5).filter(|_| is_mostly_well).or(before_the_outage),
+    };
+    let details = Map::from_iter([
+        ("monitor_type".into(), json!(monitor.monitor_type)),
+        ("in_maintenance".into(), json!(state.map(|it| it.status == Status::Maintenance))),
+        ("diagnosis".into(), json!(diagnosis)),
+        ("recent_checks".into(), checks.iter().map(describe).collect()),
+        ("last_7_days".into(), json!({ "checks": week.checks(), "up": week.up })),
+    ]);
+    let neighbours = diagnosis.into_iter().map(|diagnosis| diagnosis.neighbours);
+    let neighbours = neighbours.flat_map(|it| [it.failing_dependencies, it.also_failing].concat());
+    let private_names = neighbours.map(|it| it.name).chain([monitor.name, monitor.target]);
+    Ok(Evidence { finding, details, private_names: private_names.collect() })
+}
+
+/// Whether a check shows what the signal says, and so has fresher figures for it.
+fn confirms(check: &Entry, signal: &Signal) -> bool {
+    let status = if signal.condition == Condition::Down { Status::Down } else { Status::Degraded };
+    (check.result.status, check.result.cause) == (status, signal.symptom.cause)
+        && check.at >= signal.at
+}
+
+fn describe(check: &Entry) -> Value {
+    json!({
+        "at": check.at,
+        "status": check.result.status,
+        "cause": check.result.cause,
+        "status_code": check.result.status_code,
+        "timing": check.timing,
+        "message": check.result.message,
+    })
+}
