@@ -5,8 +5,10 @@ mod data;
 mod eval;
 mod listening;
 mod logging;
+mod mock;
 mod model;
 mod network;
+mod respond;
 mod token;
 
 use std::process::ExitCode;
@@ -32,6 +34,10 @@ enum Command {
     Check(check::Args),
     /// Score a model, and the built-in writer, on sample outages
     Eval(eval::Args),
+    /// Run the responder alone, writing reports on OpenStatus
+    Respond(respond::Args),
+    /// Send a made-up event to `belfry respond`
+    Mock(mock::Args),
     /// Manage API tokens in the local data
     #[command(subcommand)]
     Token(token::Command),
@@ -60,6 +66,8 @@ impl Command {
         match self {
             Self::Check(args) => return Ok(args.run().await),
             Self::Eval(args) => args.run().await?,
+            Self::Respond(args) => args.run().await?,
+            Self::Mock(args) => args.run().await?,
             Self::Token(command) => command.run().await?,
         }
         Ok(ExitCode::SUCCESS)
