@@ -12,9 +12,9 @@ use crate::protocol::Prepared;
 #[serde(default)]
 pub(super) struct KeywordFields {
     /// Text that the body must contain, in this letter case.
-    keyword: Option<String>,
+    pub keyword: Option<String>,
     /// The body must not contain the keyword.
-    keyword_invert: bool,
+    pub keyword_invert: bool,
 }
 
 impl Group for KeywordFields {}

@@ -208,7 +208,10 @@ impl Subject {
             (Source::Header, Some(name)) => {
                 Self::Header(name.parse().map_err(|_| "must be a header's name")?)
             }
-            (Source::Json, Some(path)) => Self::json(path)?,
+            (Source::Json, Some(path)) => {
+                let (path, written) = parse_path(path)?;
+                Self::Json { path, written }
+            }
             (_, Some(_)) => return Err(format!("does not apply to {source}")),
             (Source::Status, None) => Self::Status,
             (Source::Body, None) => Self::Body,
@@ -216,27 +219,28 @@ impl Subject {
             (Source::Time, None) => Self::Time,
         })
     }
+}
 
-    fn json(path: &str) -> Result<Self, String> {
-        let whole = match path.chars().next() {
-            Some('$') => path.to_owned(),
-            Some('[' | '.') => format!("${path}"),
-            _ => format!("$.{path}"),
-        };
-        let limits = [("?", MOST_FILTERS), ("(", MOST_PARENTHESES), ("..", MOST_DESCENTS)];
-        if let Some((sign, most)) =
-            limits.iter().find(|(sign, most)| whole.matches(sign).count() > *most)
-        {
-            return Err(format!("must hold `{sign}` no more than {most} times"));
-        }
-        if path.len() > LONGEST_PATH {
-            return Err(format!("must be at most {LONGEST_PATH} characters"));
-        }
-        let path = JsonPath::parse(&whole).map_err(|error| {
-            format!("must be a JSONPath such as $.items[0]['a-b'] ({})", error.message())
-        })?;
-        Ok(Self::Json { path, written: whole })
+/// The path, and its text with the `$` that may have been left out.
+pub(super) fn parse_path(path: &str) -> Result<(JsonPath, String), String> {
+    let whole = match path.chars().next() {
+        Some('$') => path.to_owned(),
+        Some('[' | '.') => format!("${path}"),
+        _ => format!("$.{path}"),
+    };
+    let limits = [("?", MOST_FILTERS), ("(", MOST_PARENTHESES), ("..", MOST_DESCENTS)];
+    if let Some((sign, most)) =
+        limits.iter().find(|(sign, most)| whole.matches(sign).count() > *most)
+    {
+        return Err(format!("must hold `{sign}` no more than {most} times"));
     }
+    if path.len() > LONGEST_PATH {
+        return Err(format!("must be at most {LONGEST_PATH} characters"));
+    }
+    let path = JsonPath::parse(&whole).map_err(|error| {
+        format!("must be a JSONPath such as $.items[0]['a-b'] ({})", error.message())
+    })?;
+    Ok((path, whole))
 }
 
 impl fmt::Display for Assertion {
@@ -270,7 +274,7 @@ impl<'a> Evidence<'a> {
         self.text.get_or_init(|| self.answer.reply.text(Appetite::Whole))
     }
 
-    fn json(&self) -> &Result<Value, String> {
+    pub fn json(&self) -> &Result<Value, String> {
         self.json.get_or_init(|| match self.text() {
             Text { text, ending: Ending::Whole } => {
                 serde_json::from_str(text).map_err(|error| format!("no valid JSON ({error})"))

@@ -114,7 +114,7 @@ pub(super) fn bearer(token: &str) -> Option<HeaderValue> {
     format!("Bearer {}", token.trim()).parse().ok()
 }
 
-pub(super) struct Login {
+pub(crate) struct Login {
     pub user: String,
     pub password: String,
 }

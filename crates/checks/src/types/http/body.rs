@@ -9,7 +9,7 @@ use belfry_domain::Cause;
 use belfry_net::Failure;
 use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
 use http::response::Parts;
-use http::{Version, header};
+use http::{HeaderMap, Version, header};
 use http_body_util::BodyExt;
 use hyper::body::{Body, Incoming};
 use regex::bytes::Regex;
@@ -41,7 +41,8 @@ impl Appetite {
 pub(super) struct Reply {
     pub head: Parts,
     /// As it came, still compressed.
-    bytes: Vec<u8>,
+    pub bytes: Vec<u8>,
+    pub trailers: Option<Box<HeaderMap>>,
     pub ending: Ending,
 }
 
@@ -75,7 +76,7 @@ impl Reply {
             Appetite::Whole => deadline,
             _ => deadline.min(Instant::now() + GLANCE_TIME),
         };
-        let mut bytes = Vec::new();
+        let (mut bytes, mut trailers) = (Vec::new(), None);
         let ending = loop {
             if body.is_end_stream() {
                 break Ending::Whole;
@@ -86,6 +87,7 @@ impl Reply {
             let (cause, what) = match timeout_at(until, body.frame()).await {
                 Ok(Some(Ok(frame))) => {
                     bytes.extend_from_slice(frame.data_ref().map_or(&[], |data| data));
+                    trailers = frame.into_trailers().ok().map(Box::new);
                     continue;
                 }
                 Ok(None) => break Ending::Whole,
@@ -99,7 +101,7 @@ impl Reply {
             let message = format!("The body {what} after {}", counts(&bytes));
             break Ending::Broken(Failure::new(cause, message));
         };
-        Self { head, bytes, ending }
+        Self { head, bytes, trailers, ending }
     }
 
     /// The body, decompressed as far as `appetite` allows and decoded.

@@ -39,7 +39,7 @@ impl Operator {
     }
 }
 
-pub(super) struct Comparison {
+pub(crate) struct Comparison {
     pub operator: Operator,
     expected: String,
     pattern: Option<Regex>,

@@ -122,7 +122,7 @@ impl Route {
 }
 
 impl Request<'_> {
-    fn for_http1(mut self, is_forwarded: bool) -> http::Request<Full<Bytes>> {
+    pub fn for_http1(mut self, is_forwarded: bool) -> http::Request<Full<Bytes>> {
         let whole = &self.place.uri;
         let authority = whole.authority().map_or("", |authority| authority.as_str());
         let host = || HeaderValue::from_str(authority).expect("an authority is fit for a header");
@@ -154,7 +154,7 @@ impl Request<'_> {
     }
 }
 
-async fn over_http1(
+pub(super) async fn over_http1(
     probe: &mut Probe<'_>,
     stream: Stream,
     request: http::Request<Full<Bytes>>,
@@ -203,7 +203,7 @@ impl<F: Future<Output = ()> + Send + 'static> hyper::rt::Executor<F> for Inline 
 }
 
 /// Does `work` while driving `connection`, whose errors reach the work through hyper.
-pub(super) async fn alongside<T>(connection: impl Future, work: impl Future<Output = T>) -> T {
+pub(crate) async fn alongside<T>(connection: impl Future, work: impl Future<Output = T>) -> T {
     let mut work = pin!(work);
     tokio::select! {
         biased;

@@ -32,8 +32,7 @@ struct Journey<'a> {
     headers: Cow<'a, HeaderMap>,
     body: Bytes,
     is_trusted: bool,
-    /// From the first redirect on: the jar, and the URL as it understands it.
-    cookies: Option<Box<(CookieStore, Url)>>,
+    jar: &'a mut CookieStore,
 }
 
 pub(super) async fn follow(
@@ -42,17 +41,26 @@ pub(super) async fn follow(
     home: &Place,
     token: Option<HeaderValue>,
 ) -> Result<Answer, Failure> {
-    let mut journey = Journey {
-        place: Cow::Borrowed(home),
-        method: plan.method.clone(),
-        headers: Cow::Borrowed(&plan.headers),
-        body: plan.body.clone(),
-        is_trusted: true,
-        cookies: None,
-    };
+    let mut headers = Cow::Borrowed(&plan.headers);
     if let Some(token) = token {
-        journey.headers.to_mut().insert(header::AUTHORIZATION, token);
+        headers.to_mut().insert(header::AUTHORIZATION, token);
     }
+    follow_in_session(probe, plan, home, headers, plan.body.clone(), &mut CookieStore::default())
+        .await
+}
+
+/// With other headers and another body than the plan's, and with the cookies in `jar`. Those that
+/// the last reply sets are left for the caller to [`keep_cookies`].
+pub(super) async fn follow_in_session(
+    probe: &mut Probe<'_>,
+    plan: &Plan,
+    home: &Place,
+    headers: Cow<'_, HeaderMap>,
+    body: Bytes,
+    jar: &mut CookieStore,
+) -> Result<Answer, Failure> {
+    let (place, method) = (Cow::Borrowed(home), plan.method.clone());
+    let mut journey = Journey { place, method, headers, body, is_trusted: true, jar };
     let reads_body = plan.assertions.iter().any(Assertion::reads_body);
     let appetite = if reads_body { Appetite::Whole } else { Appetite::Glance };
     let wanted = Wanted { appetite, follows_redirects: plan.max_redirects > 0 };
@@ -69,12 +77,25 @@ pub(super) async fn follow(
     Err(Failure::new(Cause::RedirectLoop, message))
 }
 
+pub(super) fn keep_cookies(jar: &mut CookieStore, head: &Parts, from: &Uri) {
+    let url = url_of(from);
+    for cookie in head.headers.get_all(header::SET_COOKIE) {
+        jar.parse(&String::from_utf8_lossy(cookie.as_bytes()), &url).ok();
+    }
+}
+
+fn url_of(uri: &Uri) -> Url {
+    uri.to_string().parse().expect("a place was made from a URL")
+}
+
 impl Journey<'_> {
     fn request(&self, plan: &Plan) -> Request<'_> {
         let mut headers = HeaderMap::clone(&self.headers);
-        if let Some((jar, url)) = self.cookies.as_deref() {
+        if self.jar.iter_any().next().is_some() {
+            let url = url_of(&self.place.uri);
             let own = headers.get(header::COOKIE).and_then(|value| value.to_str().ok());
-            let set = jar.get_request_values(url).map(|(name, value)| format!("{name}={value}"));
+            let set =
+                self.jar.get_request_values(&url).map(|(name, value)| format!("{name}={value}"));
             let all = own.map(str::to_owned).into_iter().chain(set).join("; ");
             if let Some(all) = all.parse().ok().filter(|_| !all.is_empty()) {
                 headers.insert(header::COOKIE, all);
@@ -91,18 +112,11 @@ impl Journey<'_> {
     }
 
     fn turn(&mut self, head: &Parts, location: &HeaderValue, home: &Place) -> Result<(), Failure> {
-        let (jar, url) = &mut **self.cookies.get_or_insert_with(|| {
-            let url = self.place.uri.to_string().parse().expect("a place was made from a URL");
-            Box::new((CookieStore::default(), url))
-        });
-        for cookie in head.headers.get_all(header::SET_COOKIE) {
-            jar.parse(&String::from_utf8_lossy(cookie.as_bytes()), url).ok();
-        }
-        let next = url.join(&String::from_utf8_lossy(location.as_bytes())).ok();
-        let (place, next) = next.as_ref().and_then(Place::of).zip(next).ok_or_else(|| {
+        keep_cookies(self.jar, head, &self.place.uri);
+        let next = url_of(&self.place.uri).join(&String::from_utf8_lossy(location.as_bytes()));
+        let place = next.ok().as_ref().and_then(Place::of).ok_or_else(|| {
             Failure::new(Cause::ProtocolError, "A redirect leads to no valid http or https URL")
         })?;
-        *url = next;
 
         let becomes_get = match head.status {
             StatusCode::SEE_OTHER => self.method != Method::HEAD,
