@@ -80,6 +80,13 @@ impl Db {
         self.all(sql, params![lane.id, through, most]).await
     }
 
+    /// The deliveries that have waited in a lane since `time` or before.
+    pub async fn queued_by(&mut self, lane: LaneId, time: Time) -> Result<Vec<DeliveryId>> {
+        let sql = "SELECT id FROM deliveries
+                   WHERE lane_id = $1 AND state = 'queued' AND queued_at <= $2";
+        self.all(sql, params![lane, time]).await
+    }
+
     /// When a lane's latest deliveries were sent, newest first.
     pub async fn recently_sent(&mut self, lane: LaneId, most: usize) -> Result<Vec<Time>> {
         let sql = "SELECT finished_at FROM deliveries WHERE lane_id = $1 AND state = 'sent'
@@ -141,12 +148,5 @@ impl Tx {
                    SET state = $2, error = COALESCE($3, error), finished_at = $4, letter = NULL
                    WHERE id IN (SELECT value FROM json_each($1))";
         self.execute(sql, params![Json(deliveries), state, why, now]).await.map(drop)
-    }
-
-    /// The deliveries that have waited in a lane since `time` or before.
-    pub async fn queued_by(&mut self, lane: LaneId, time: Time) -> Result<Vec<DeliveryId>> {
-        let sql = "SELECT id FROM deliveries
-                   WHERE lane_id = $1 AND state = 'queued' AND queued_at <= $2";
-        self.all(sql, params![lane, time]).await
     }
 }

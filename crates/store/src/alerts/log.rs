@@ -63,10 +63,10 @@ impl Db {
 }
 
 impl Tx {
-    /// Forgets up to `most` deliveries that finished before `time`, and returns how many.
-    pub async fn prune_deliveries(&mut self, time: Time, most: u64) -> Result<u64> {
+    /// Forgets up to `most` deliveries that finished before `time`, and says if there may be more.
+    pub async fn prune_deliveries(&mut self, time: Time, most: usize) -> Result<bool> {
         let sql = "DELETE FROM deliveries WHERE id IN (
                        SELECT id FROM deliveries WHERE finished_at < $1 LIMIT $2)";
-        self.execute(sql, params![time, most]).await
+        Ok(self.execute(sql, params![time, most]).await? == most as u64)
     }
 }

@@ -26,7 +26,6 @@ record! {
         pub name: String,
         pub monitor_type: String,
         pub target: String,
-        pub active: bool,
         pub rules: Json<Rules>,
     }
 }
