@@ -2,10 +2,11 @@
 //! that any node, or a command with no server running, can do it.
 
 use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use belfry_domain::check::Outcome;
+use belfry_domain::check::{Certificate, Outcome};
 use belfry_domain::history::Entry;
 use belfry_domain::id::MonitorId;
 use belfry_domain::{Cause, Time};
@@ -39,11 +40,11 @@ pub struct Stopped;
 impl Runtime for Stopped {}
 
 /// What a monitor's latest check measured.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Latest {
     pub response_ms: Option<u32>,
     pub cause: Option<Cause>,
-    pub certificate_expires_at: Option<Time>,
+    pub certificate: Option<Arc<Certificate>>,
 }
 
 #[derive(Debug, Clone, Default)]

@@ -1,5 +1,6 @@
 //! Thin doors onto the operations.
 
 mod connections;
+pub mod runtime;
 
 pub use connections::serve;

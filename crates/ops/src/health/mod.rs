@@ -1,7 +1,55 @@
-//! The operations on health.
+//! How monitors stand and have stood, and how Belfry itself does.
 
-use crate::Entry;
+mod check_now;
+mod events;
+mod explanation;
+mod heartbeats;
+mod instance;
+mod latency;
+mod push;
+mod uptime;
+
+use std::ops::RangeInclusive;
+
+use belfry_domain::Problems;
+use belfry_domain::id::MonitorId;
+use belfry_store::Db;
+
+pub use self::check_now::CheckNow;
+pub use self::events::{GetEvent, ListEvents, MarkFalseOutage};
+pub use self::explanation::WhyIsItDown;
+pub use self::heartbeats::{GetHeartbeat, ListHeartbeats};
+pub use self::instance::{GetHealth, InstanceSummary, Measure, Measures};
+pub use self::latency::LatencySummary;
+pub use self::push::Push;
+pub use self::uptime::{GetUptime, MonitorHistory};
+use crate::{Entry, Found, Result};
 
 pub fn operations() -> Vec<Entry> {
-    vec![]
+    vec![
+        Entry::query::<InstanceSummary>(),
+        Entry::query::<GetHealth>(),
+        Entry::query::<WhyIsItDown>(),
+        Entry::query::<MonitorHistory>(),
+        Entry::query::<GetUptime>(),
+        Entry::query::<LatencySummary>(),
+        Entry::query::<ListHeartbeats>(),
+        Entry::query::<GetHeartbeat>(),
+        Entry::query::<ListEvents>(),
+        Entry::query::<GetEvent>(),
+        Entry::command::<MarkFalseOutage>(),
+        Entry::action::<CheckNow>(),
+    ]
+}
+
+const DAYS: RangeInclusive<u32> = 1..=365;
+
+async fn require_monitor(db: &mut Db, id: MonitorId) -> Result<()> {
+    db.existing_monitors(&[id]).await?.get(&id).found("monitor", id).map(drop)
+}
+
+fn within(field: &str, value: u32, allowed: RangeInclusive<u32>) -> Result<u32> {
+    let mut problems = Problems::default();
+    problems.range(field, value, allowed);
+    Ok(problems.into_result().map(|()| value)?)
 }

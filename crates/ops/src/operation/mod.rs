@@ -30,6 +30,9 @@ pub trait Operation: DeserializeOwned + JsonSchema + Send + 'static {
 
 /// Reads, and changes nothing.
 pub trait Query: Operation {
+    /// Whether all its reads must see the same moment.
+    const NEEDS_SNAPSHOT: bool = false;
+
     fn run(self, cx: &mut Reading<'_>) -> impl Future<Output = Result<Self::Output>> + Send;
 }
 
@@ -89,7 +92,11 @@ impl<T> Done<T> {
 impl Ops {
     pub async fn query<Q: Query>(&self, actor: &Actor, query: Q) -> Result<Q::Output> {
         actor.require(Q::ABOUT.role)?;
-        let db = self.store.read().await?;
+        let db = if Q::NEEDS_SNAPSHOT {
+            self.store.snapshot().await?
+        } else {
+            self.store.read().await?
+        };
         query.run(&mut Reading { db, ops: self, actor, now: self.clock.now() }).await
     }
 

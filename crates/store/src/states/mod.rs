@@ -29,6 +29,17 @@ pub struct Kept {
     pub expectation: Option<Expectation>,
 }
 
+record! {
+    pub struct Listed {
+        pub id: MonitorId,
+        pub name: String,
+        pub monitor_type: String,
+        /// Masked.
+        pub target: String,
+        pub status: Status,
+    }
+}
+
 const LISTED: &str = "IN (SELECT value FROM json_each($1))";
 
 impl Db {
@@ -36,6 +47,14 @@ impl Db {
     pub async fn statuses(&mut self, ids: &[MonitorId]) -> Result<HashMap<MonitorId, Status>> {
         let sql = format!("SELECT id, {STATUS} FROM {WITH_STATES} WHERE id {LISTED}");
         Ok(self.all(&sql, params![Json(ids)]).await?.into_iter().collect())
+    }
+
+    /// By ascending id.
+    pub async fn all_statuses(&mut self) -> Result<Vec<Listed>> {
+        let sql = format!(
+            "SELECT id, name, monitor_type, target, {STATUS} FROM {WITH_STATES} ORDER BY id"
+        );
+        self.all(&sql, params![]).await
     }
 
     /// How many monitors have each status that any has.

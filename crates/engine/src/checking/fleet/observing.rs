@@ -129,12 +129,7 @@ impl Fleet {
         let latest = Latest {
             response_ms: reading.response_ms,
             cause: check.outcome.cause(),
-            certificate_expires_at: monitor
-                .kept
-                .memory
-                .certificate
-                .as_ref()
-                .map(|it| it.expires_at),
+            certificate: monitor.kept.memory.certificate.clone(),
         };
         self.backlog.checks.push((id, monitor.entry(reading, check, is_late), latest));
     }

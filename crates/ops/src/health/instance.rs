@@ -1,0 +1,169 @@
+//! The whole installation at a glance, for people and for Prometheus.
+
+use std::collections::BTreeMap;
+
+use belfry_domain::id::MonitorId;
+use belfry_domain::monitor::Status;
+use belfry_store::alerts::ChannelHealth;
+use belfry_store::monitors::{Filter, Monitor};
+use belfry_store::states::{Listed, OpenTrouble};
+use belfry_store::{Db, Slice};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::runtime::{Latest, LoopHealth, Vitals};
+use crate::{About, Actor, Operation, Ops, Query, Reading, Result};
+
+const MOST_NAMED: u32 = 25;
+
+/// Start here: how many monitors have each status, which are in trouble now, and whether Belfry
+/// itself is.
+#[derive(Debug, Deserialize, JsonSchema)]
+pub struct InstanceSummary {}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Summary {
+    #[serde(flatten)]
+    pub health: Health,
+    pub monitors: MonitorCounts,
+    pub status_pages: usize,
+    /// How many locations there are besides the server.
+    pub agents: usize,
+    /// Up to 25 of each.
+    pub down_now: Vec<MonitorInBrief>,
+    pub pending_now: Vec<MonitorInBrief>,
+    pub degraded_now: Vec<MonitorInBrief>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct MonitorCounts {
+    pub total: u64,
+    /// Of the statuses that any monitor has.
+    pub by_status: BTreeMap<String, u64>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct MonitorInBrief {
+    pub id: MonitorId,
+    pub name: String,
+    pub monitor_type: String,
+    pub target: String,
+    pub status: Status,
+}
+
+impl MonitorInBrief {
+    pub(super) fn new(
+        Monitor { id, name, monitor_type, target, .. }: Monitor,
+        status: Status,
+    ) -> Self {
+        Self { id, name, monitor_type, target, status }
+    }
+
+    async fn having(db: &mut Db, status: Status) -> Result<Vec<Self>> {
+        let filter = Filter { status: Some(status), ..Filter::default() };
+        let ids = db.find_monitors(&filter, Slice { after: None, limit: MOST_NAMED }).await?;
+        Ok(db.monitors(&ids).await?.into_iter().map(|it| Self::new(it, status)).collect())
+    }
+}
+
+impl Operation for InstanceSummary {
+    const ABOUT: About = About::viewer("instance_summary").get("/summary").tool();
+    type Output = Summary;
+}
+
+impl Query for InstanceSummary {
+    const NEEDS_SNAPSHOT: bool = true;
+
+    async fn run(self, cx: &mut Reading<'_>) -> Result<Summary> {
+        let counts = cx.db.status_counts().await?;
+        let mut lists =
+            [Status::Down, Status::Pending, Status::Degraded].map(|it| (it, Vec::new()));
+        for (status, list) in &mut lists {
+            if counts.iter().any(|(counted, _)| counted == status) {
+                *list = MonitorInBrief::having(&mut cx.db, *status).await?;
+            }
+        }
+        let [down_now, pending_now, degraded_now] = lists.map(|(_, list)| list);
+        Ok(Summary {
+            health: GetHealth {}.run(cx).await?,
+            monitors: MonitorCounts {
+                total: counts.iter().map(|(_, count)| count).sum(),
+                by_status: counts
+                    .iter()
+                    .map(|(status, count)| (status.to_string(), *count))
+                    .collect(),
+            },
+            status_pages: cx.db.pages(Slice::ALL).await?.len(),
+            agents: 0,
+            down_now,
+            pending_now,
+            degraded_now,
+        })
+    }
+}
+
+/// Get how Belfry itself is doing.
+#[derive(Debug, Deserialize, JsonSchema)]
+pub struct GetHealth {}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Health {
+    pub version: &'static str,
+    /// Of this process.
+    pub uptime_seconds: u64,
+    /// False on a node that stands by while another runs the checks.
+    pub is_checking: bool,
+    pub loops: Vec<LoopHealth>,
+    /// What keeps Belfry from checking properly now.
+    pub troubles: Vec<OpenTrouble>,
+}
+
+impl Operation for GetHealth {
+    const ABOUT: About = About::viewer("get_health").get("/health");
+    type Output = Health;
+}
+
+impl Query for GetHealth {
+    async fn run(self, cx: &mut Reading<'_>) -> Result<Health> {
+        let Vitals { started_at, is_checking, loops, .. } = cx.ops.runtime.vitals();
+        Ok(Health {
+            version: env!("CARGO_PKG_VERSION"),
+            uptime_seconds: cx.now.since(started_at.unwrap_or(cx.now)).as_secs(),
+            is_checking,
+            loops,
+            troubles: cx.db.troubles().await?,
+        })
+    }
+}
+
+/// What `/metrics` is made from.
+#[derive(Debug)]
+pub struct Measures {
+    pub vitals: Vitals,
+    pub troubles: Vec<OpenTrouble>,
+    pub channels: Vec<ChannelHealth>,
+    pub monitors: Vec<Measure>,
+}
+
+#[derive(Debug)]
+pub struct Measure {
+    pub monitor: Listed,
+    pub latest: Option<Latest>,
+}
+
+impl Ops {
+    pub async fn measures(&self, actor: &Actor) -> Result<Measures> {
+        actor.require(GetHealth::ABOUT.role)?;
+        let (mut db, mut latest) = (self.store.read().await?, self.runtime.latest());
+        let measure = |monitor: Listed| Measure {
+            latest: latest.remove(&monitor.id).filter(|_| monitor.status != Status::Paused),
+            monitor,
+        };
+        Ok(Measures {
+            vitals: self.runtime.vitals(),
+            troubles: db.troubles().await?,
+            channels: db.channel_health().await?,
+            monitors: db.all_statuses().await?.into_iter().map(measure).collect(),
+        })
+    }
+}
