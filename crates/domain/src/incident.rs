@@ -34,6 +34,17 @@ word_enum! {
     }
 }
 
+/// What an incident of this severity implies, where it states no impact.
+impl From<Severity> for Impact {
+    fn from(severity: Severity) -> Self {
+        match severity {
+            Severity::Success | Severity::Info => Self::Operational,
+            Severity::Warning => Self::DegradedPerformance,
+            Severity::Danger => Self::MajorOutage,
+        }
+    }
+}
+
 word_enum! {
     /// What the responder may do on a page.
     #[derive(Default)]

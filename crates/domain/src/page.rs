@@ -6,6 +6,9 @@ use serde::{Deserialize, Serialize};
 use crate::incident::{Language, ResponderMode};
 use crate::{Problems, word_enum};
 
+const LONGEST_LOGO: usize = 65_536;
+const LONGEST_STYLE: usize = 20_000;
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct PageSettings {
@@ -21,10 +24,19 @@ pub struct PageSettings {
     pub custom_domain: Option<String>,
     pub language: Language,
     pub theme: Theme,
+    /// A data: URL of an image, or an https one, which visitors then fetch from its own host.
+    #[schemars(length(max = LONGEST_LOGO))]
+    pub logo_url: Option<String>,
+    /// The colour of buttons, as #rrggbb. It is darkened or lightened until it can be read.
+    pub accent_color: Option<String>,
+    /// Added after the page's own style.
+    #[schemars(length(max = LONGEST_STYLE))]
+    pub custom_css: String,
     pub show_uptime: bool,
     /// Show response-time charts.
     pub show_response: bool,
     pub show_powered_by: bool,
+    /// In Markdown.
     pub footer_text: String,
     /// How often an open page refreshes itself; 0 for never.
     #[schemars(range(max = 86_400))]
@@ -50,6 +62,9 @@ impl Default for PageSettings {
             custom_domain: None,
             language: Language::default(),
             theme: Theme::Auto,
+            logo_url: None,
+            accent_color: None,
+            custom_css: String::new(),
             show_uptime: true,
             show_response: false,
             show_powered_by: true,
@@ -60,10 +75,20 @@ impl Default for PageSettings {
 }
 
 impl PageSettings {
+    /// The page's own address, on an installation that is reached at `base`.
+    pub fn url(&self, base: &str) -> String {
+        match &self.custom_domain {
+            Some(domain) => format!("https://{domain}"),
+            None => format!("{base}/status/{}", self.slug),
+        }
+    }
+
     /// These settings in the form in which they are stored and looked up, if they are valid.
     pub fn checked(mut self) -> Result<Self, Problems> {
         self.slug = tidy(&self.slug);
         self.custom_domain = self.custom_domain.as_deref().map(tidy).filter(|it| !it.is_empty());
+        self.accent_color = self.accent_color.as_deref().map(tidy).filter(|it| !it.is_empty());
+        self.logo_url = self.logo_url.filter(|url| !url.trim().is_empty());
 
         let mut problems = Problems::default();
         if !is_label(&self.slug) {
@@ -74,6 +99,16 @@ impl PageSettings {
         {
             problems.add("custom_domain", "must be a host name, such as status.example.com");
         }
+        if self.accent_color.as_deref().is_some_and(|color| !is_color(color)) {
+            problems.add("accent_color", "must be a colour such as #2563eb");
+        }
+        if let Some(logo) = &self.logo_url {
+            problems.text("logo_url", logo, 1..=LONGEST_LOGO);
+            if !logo.starts_with("data:image/") && !logo.starts_with("https://") {
+                problems.add("logo_url", "must start with data:image/ or https://");
+            }
+        }
+        problems.text("custom_css", &self.custom_css, 0..=LONGEST_STYLE);
         problems.text("title", &self.title, 1..=150);
         problems.text("description", &self.description, 0..=2000);
         problems.text("footer_text", &self.footer_text, 0..=2000);
@@ -84,6 +119,12 @@ impl PageSettings {
 
 fn tidy(name: &str) -> String {
     name.trim().to_ascii_lowercase()
+}
+
+/// Whether `text` is a colour written as #rrggbb.
+pub fn is_color(text: &str) -> bool {
+    let digits = text.strip_prefix('#').unwrap_or_default();
+    digits.len() == 6 && digits.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 
 fn is_label(text: &str) -> bool {

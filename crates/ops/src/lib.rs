@@ -11,6 +11,7 @@ pub mod incidents;
 pub mod maintenance;
 pub mod monitors;
 pub mod pages;
+pub mod public;
 pub mod responder;
 pub mod runtime;
 pub mod settings;

@@ -2,6 +2,7 @@
 
 use belfry_domain::Problems;
 use belfry_domain::id::TagId;
+use belfry_domain::page::is_color;
 use belfry_store::Tx;
 use belfry_store::tags::Tag;
 use schemars::JsonSchema;
@@ -135,8 +136,7 @@ impl Command for DeleteTag {
 
 async fn check(tx: &mut Tx, id: Option<TagId>, name: &str, color: &str) -> Result<()> {
     Problems::of_text("name", name, 1..=50)?;
-    let digits = color.strip_prefix('#').filter(|digits| digits.len() == 6);
-    if digits.is_none_or(|digits| hex::decode(digits).is_err()) {
+    if !is_color(color) {
         return Err(Error::invalid("color", "must be a colour such as #2563eb"));
     }
     match tx.tag_named(name).await? {

@@ -1,6 +1,7 @@
 //! Small SVG badges: a label, and a value on a colour.
 
 use askama::Template;
+use belfry_domain::id::ComponentId;
 use belfry_domain::text::shorten;
 
 use crate::snapshot::{Page, State};
@@ -10,7 +11,7 @@ use crate::{Rendered, Snapshot};
 
 const LONGEST_LABEL: usize = 40;
 
-#[derive(Debug, Template)]
+#[derive(Debug, Clone, Template)]
 #[template(path = "badge.svg")]
 pub struct Badge {
     label: String,
@@ -20,7 +21,13 @@ pub struct Badge {
 }
 
 impl Badge {
-    pub fn state(page: &Page, state: State) -> Self {
+    /// An outdated state is no better than an unknown one, since a badge cannot show its age.
+    pub fn of_component(snapshot: &Snapshot, id: ComponentId) -> Self {
+        let component = snapshot.components().find(|it| it.id == id && !snapshot.is_stale);
+        Self::state(&snapshot.page, component.map_or(State::Unknown, |it| it.state))
+    }
+
+    fn state(page: &Page, state: State) -> Self {
         let words = Words::of(page.language);
         Self::new(words.get("badge-status"), words.state(state), Some(state))
     }
@@ -44,6 +51,17 @@ impl Badge {
             Some(milliseconds) => Self::new(label, format!("{milliseconds} ms"), None),
             None => Self::new(label, words.state(State::Unknown), Some(State::Unknown)),
         }
+    }
+
+    pub fn certificate(page: &Page, days_left: Option<i64>) -> Self {
+        let words = Words::of(page.language);
+        let (value, state) = match days_left {
+            None => (words.state(State::Unknown), State::Unknown),
+            Some(..0) => (words.get("badge-expired"), State::MajorOutage),
+            Some(days @ ..14) => (words.with("days", [("count", days)]), State::Degraded),
+            Some(days) => (words.with("days", [("count", days)]), State::Operational),
+        };
+        Self::new(words.get("badge-certificate"), value, Some(state))
     }
 
     pub(crate) fn of_page(snapshot: &Snapshot) -> Self {

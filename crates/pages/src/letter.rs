@@ -28,7 +28,7 @@ struct Mail<'a> {
     title: String,
     bylines: Vec<String>,
     /// As plain text, and as HTML.
-    body: (&'a str, String),
+    body: (String, String),
     /// Each is a label and an address. The first is what the mail is for.
     links: Vec<(String, String)>,
 }
@@ -45,7 +45,8 @@ impl Announcement {
         let words = Words::of(page.language);
         let (title, byline, body, document) = match self {
             Self::Incident(incident) => {
-                let latest = incident.updates.first();
+                // One that was resolved without a word has no update that is still true.
+                let latest = incident.updates.first().filter(|it| it.stage == incident.stage);
                 (
                     format!("{}: {}", words.stage(incident.stage), incident.title),
                     latest.map(|update| words.byline(update)),
@@ -64,7 +65,7 @@ impl Announcement {
             page,
             title,
             bylines: byline.into_iter().chain(words.affected(self.affected())).collect(),
-            body: (body, prose::html(body)),
+            body: (prose::text(body), prose::html(body)),
             links: vec![
                 (words.get("mail-open"), document.url(page, Placement::Served)),
                 (words.get("unsubscribe-button"), unsubscribe_url.to_owned()),
@@ -102,7 +103,7 @@ impl Message {
             page,
             title: words.get("confirm-title"),
             bylines: vec![words.with("mail-confirm", [("page", page.title.as_str())])],
-            body: ("", String::new()),
+            body: <_>::default(),
             links: vec![(words.get("confirm-button"), confirm_url.to_owned())],
         };
         mail.message()
@@ -112,7 +113,7 @@ impl Message {
 impl Mail<'_> {
     fn message(&self) -> Message {
         let links = self.links.iter().map(|(label, url)| format!("{label}: {url}")).join("\n");
-        let blocks = [&self.title, &self.bylines.join("\n"), self.body.0, &links];
+        let blocks = [&self.title, &self.bylines.join("\n"), &self.body.0, &links];
         Message {
             subject: format!("[{}] {}", self.page.title, self.title).replace(char::is_control, " "),
             text: blocks.into_iter().filter(|block| !block.is_empty()).join("\n\n"),

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use crate::snapshot::Component;
 use crate::verdict::Verdict;
 use crate::words::Words;
-use crate::{Document, Placement, Snapshot};
+use crate::{Document, Placement, Snapshot, prose};
 
 pub fn render(snapshot: &Snapshot, placement: Placement) -> String {
     let words = Words::of(snapshot.page.language);
@@ -41,8 +41,8 @@ fn line(component: &Component, words: &Words) -> String {
     format!("- {}: {}{uptime}", inline(&component.name), words.state(component.state))
 }
 
-fn quoted(text: &str) -> String {
-    text.lines().map(|line| format!("> {}", inline(line))).join("\n")
+fn quoted(markdown: &str) -> String {
+    prose::text(markdown).lines().map(|line| format!("> {}", inline(line))).join("\n")
 }
 
 /// On one line, with nothing in it that a Markdown reader or a terminal would act on.

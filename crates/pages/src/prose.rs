@@ -37,6 +37,31 @@ pub fn html(markdown: &str) -> String {
     html
 }
 
+/// The same words without their formatting. A link is followed by its address.
+pub fn text(markdown: &str) -> String {
+    let mut text = String::new();
+    let mut addresses = Vec::new();
+    for event in Parser::new(markdown) {
+        match event {
+            Event::Text(part) | Event::Code(part) | Event::Html(part) | Event::InlineHtml(part) => {
+                text += &part;
+            }
+            Event::Start(Tag::Link { dest_url, .. }) => addresses.push(dest_url),
+            Event::End(TagEnd::Link) => {
+                let address = addresses.pop().filter(|it| !text.ends_with(it.as_ref()));
+                text.extend(address.map(|address| format!(" ({address})")));
+            }
+            Event::Start(Tag::Item) => text += "- ",
+            Event::SoftBreak | Event::HardBreak | Event::End(TagEnd::Item | TagEnd::List(_)) => {
+                text += "\n";
+            }
+            Event::End(TagEnd::Paragraph | TagEnd::Heading(_)) => text += "\n\n",
+            _ => {}
+        }
+    }
+    text.trim_end().to_owned()
+}
+
 fn leads_somewhere_safe(url: &str) -> bool {
     url.split_once(':').is_some_and(|(scheme, _)| {
         ["https", "http", "mailto"].iter().any(|safe| scheme.eq_ignore_ascii_case(safe))
@@ -63,6 +88,12 @@ mod tests {
         ] {
             assert_eq!(html(markdown), format!("<p>{expected}</p>\n"));
         }
+    }
+
+    #[test]
+    fn plain_text_keeps_the_words_and_where_links_lead() {
+        let markdown = "**Pay\\_API** is [back](https://a.test).\n\n- one\n- two";
+        assert_eq!(text(markdown), "Pay_API is back (https://a.test).\n\n- one\n- two");
     }
 
     proptest! {

@@ -185,11 +185,7 @@ impl Incident {
     /// The worst that it has been: as its components say, or else as its severity does.
     pub(crate) fn impact(&self) -> Impact {
         let stated = self.affected.iter().filter_map(|affected| affected.worst_impact).max();
-        stated.filter(|impact| *impact > Impact::Operational).unwrap_or(match self.severity {
-            Severity::Success | Severity::Info => Impact::Operational,
-            Severity::Warning => Impact::DegradedPerformance,
-            Severity::Danger => Impact::MajorOutage,
-        })
+        stated.filter(|impact| *impact > Impact::Operational).unwrap_or(self.severity.into())
     }
 }
 

@@ -76,6 +76,22 @@ impl Db {
         self.all(&sql, params![slice.below(), slice.limit, page]).await
     }
 
+    /// Newest first: those that have been open since `since`, and the latest fifty in any case.
+    pub async fn incidents_since(
+        &mut self,
+        page: PageId,
+        since: Time,
+    ) -> Result<Vec<(IncidentId, Incident)>> {
+        let sql = format!(
+            "SELECT id, {} FROM incidents WHERE page_id = $1 AND (
+                 resolved_at IS NULL OR resolved_at >= $2
+                 OR id IN (SELECT id FROM incidents WHERE page_id = $1 ORDER BY id DESC LIMIT 50)
+             ) ORDER BY id DESC",
+            Incident::COLUMNS
+        );
+        self.all(&sql, params![page, since]).await
+    }
+
     /// Oldest first.
     pub async fn updates(&mut self, incidents: &[IncidentId]) -> Result<Vec<(UpdateId, Update)>> {
         let sql = format!(

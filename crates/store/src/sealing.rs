@@ -12,6 +12,17 @@ use crate::{Error, Result, Store};
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Sealed(Vec<u8>);
 
+/// As text that a browser can hold and hand back, and can neither read nor forge.
+impl Sealed {
+    pub fn to_hex(&self) -> String {
+        hex::encode(&self.0)
+    }
+
+    pub fn from_hex(digits: &str) -> Option<Self> {
+        hex::decode(digits).ok().map(Self)
+    }
+}
+
 pub(crate) struct Key(RandomizedNonceKey);
 
 impl Key {

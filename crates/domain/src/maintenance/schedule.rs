@@ -27,7 +27,7 @@ word_enum! {
 
 /// Fields that the strategy does not use are dropped.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 pub struct ScheduleFields {
     /// `manual` is open while it is active. The others follow the clock.
     pub strategy: Strategy,

@@ -1,6 +1,6 @@
 //! An incident as its operators see it.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use belfry_domain::Time;
 use belfry_domain::id::{ComponentId, IncidentId, PageId, UpdateId};
@@ -26,6 +26,8 @@ pub struct IncidentView {
     pub pinned: bool,
     /// Whether the responder keeps it up to date.
     pub automatic: bool,
+    /// Subscribers last heard that it was open. Once it is resolved, `notify` tells them so.
+    pub announced_as_open: bool,
     pub components: Vec<AffectedComponent>,
     pub latest_update: Option<UpdateView>,
     pub postmortem: Option<String>,
@@ -75,6 +77,7 @@ impl IncidentView {
             (incident, AffectedComponent { id: it.component_id, name, impact: it.impact })
         });
         let mut affected = affected.into_group_map();
+        let announced: HashSet<_> = db.announced_as_open(&ids).await?.into_iter().collect();
 
         let view = |(id, incident): (IncidentId, Incident)| {
             let latest_update = latest.remove(&id);
@@ -87,6 +90,7 @@ impl IncidentView {
                 severity: incident.severity,
                 pinned: incident.pinned,
                 automatic: incident.automatic,
+                announced_as_open: announced.contains(&id),
                 components: affected.remove(&id).unwrap_or_default(),
                 latest_update,
                 postmortem: incident.postmortem,

@@ -52,7 +52,8 @@ impl Operation for CreateIncident {
 impl Command for CreateIncident {
     async fn run(self, cx: &mut Writing<'_>) -> Result<Done<IncidentView>> {
         let page = self.status_page_id;
-        cx.actor.require_notify(self.notify.unwrap_or(false))?;
+        let notify = self.notify.unwrap_or(false);
+        cx.actor.require_notify(notify)?;
         cx.tx.page(page).await?.found("status page", page)?;
         check(cx, Some(&self.title), &[("body", self.body.as_deref())]).await?;
 
@@ -72,6 +73,9 @@ impl Command for CreateIncident {
         };
         let id = cx.tx.add_incident(&incident).await?;
         set_components(cx, page, id, &self.components.unwrap_or_default()).await?;
+        if notify {
+            cx.announce_incident(id, &incident).await?;
+        }
         let view = IncidentView::load(&mut cx.tx, page, id).await?;
         Ok(Done::new(view, format!("opened \"{}\"", incident.title)).on(id))
     }
@@ -100,7 +104,8 @@ pub struct UpdateIncident {
     #[schemars(length(max = LONGEST_BODY))]
     pub postmortem: Option<String>,
     pub update: Option<NewUpdate>,
-    /// Tell the page's subscribers. Needs a token that was granted this.
+    /// Tell the page's subscribers how it now stands; this alone changes nothing else. Needs a
+    /// token that was granted this.
     pub notify: Option<bool>,
 }
 
@@ -158,9 +163,10 @@ impl Operation for UpdateIncident {
 impl Command for UpdateIncident {
     async fn run(self, cx: &mut Writing<'_>) -> Result<Done<UpdatedIncident>> {
         let (page, id) = (self.status_page_id, self.incident_id);
-        cx.actor.require_notify(self.notify.unwrap_or(false))?;
+        let notify = self.notify.unwrap_or(false);
+        cx.actor.require_notify(notify)?;
         let old = on_page(&mut cx.tx, page, id).await?;
-        if !self.speaks() && self.pinned.is_none() && self.postmortem.is_none() {
+        if !self.speaks() && self.pinned.is_none() && self.postmortem.is_none() && !notify {
             return Err(Error::invalid("", "name at least one field to change, or an update"));
         }
         let update_body = self.update.as_ref().map(|update| update.body.as_str());
@@ -174,6 +180,7 @@ impl Command for UpdateIncident {
         let automatic = !cx.actor.is_person();
         let stage = self.update.as_ref().map(|update| update.status);
         let resolved = stage.map(|stage| stage == Stage::Resolved).or(self.resolved);
+        let resolves_by_itself = automatic && old.resolved_at.is_none() && resolved == Some(true);
         let incident = Incident {
             automatic: old.automatic && (automatic || !self.speaks()),
             title: self.title.map_or(old.title, |title| title.trim().to_owned()),
@@ -196,6 +203,11 @@ impl Command for UpdateIncident {
         if let Some(NewUpdate { status: stage, body }) = self.update {
             let update = Update { incident_id: id, stage, body, automatic, created_at: cx.now };
             cx.tx.add_update(&update).await?;
+        }
+        if notify {
+            cx.announce_incident(id, &incident).await?;
+        } else if resolves_by_itself {
+            cx.offer_to_announce(id, &incident).await?;
         }
 
         let incident = IncidentView::load(&mut cx.tx, page, id).await?;

@@ -49,7 +49,7 @@ pub struct ShownMonitor {
 pub struct ComponentView {
     pub id: ComponentId,
     pub section_id: SectionId,
-    /// Without one, only incidents and maintenance change its state.
+    /// Without one, only incidents change its state.
     pub monitor_id: Option<MonitorId>,
     /// What the public sees.
     pub name: String,
@@ -63,10 +63,7 @@ impl PageView {
         Self {
             id: page.id,
             password_protected: page.password.is_some(),
-            public_url: match &settings.custom_domain {
-                Some(domain) => format!("https://{domain}"),
-                None => format!("{base}/status/{}", settings.slug),
-            },
+            public_url: settings.url(base),
             settings,
             monitor_count,
             created_at: page.created_at,

@@ -1,7 +1,67 @@
-//! The operations on subscribers.
+//! A page's subscribers. Nobody is sent news before confirming or being approved, and then only
+//! when an actor with that permission asks for it.
 
-use crate::Entry;
+mod announce;
+mod manage;
+mod visitors;
+
+use belfry_domain::alert::{Letter, Mail};
+use belfry_domain::id::{ChannelId, SubscriberId};
+use belfry_domain::{Secret, Time};
+use belfry_pages::Message;
+use belfry_pages::snapshot::Page;
+use belfry_store::Tx;
+use belfry_store::subscribers::Subscriber;
+use serde::{Deserialize, Serialize};
+
+pub use self::manage::{
+    ApproveSubscriber, DeleteSubscriber, GetSubscription, ListSubscribers, SetSubscription,
+};
+pub use self::visitors::{SignUp, SubscriberKind};
+use crate::{Entry, Result};
 
 pub fn operations() -> Vec<Entry> {
-    vec![]
+    vec![
+        Entry::query::<GetSubscription>(),
+        Entry::command::<SetSubscription>(),
+        Entry::query::<ListSubscribers>(),
+        Entry::command::<ApproveSubscriber>(),
+        Entry::command::<DeleteSubscriber>(),
+    ]
+}
+
+/// What is sealed of a subscriber.
+#[derive(Serialize, Deserialize)]
+struct Contact {
+    address: String,
+    /// Proves, in a link, that its holder gets this subscriber's messages.
+    token: Secret,
+    /// Signs a webhook's messages.
+    secret: Secret,
+}
+
+impl Contact {
+    /// `action` is `confirm` or `unsubscribe`.
+    fn link(&self, page: &Page, action: &str) -> String {
+        format!("{}/{action}?token={}", page.url, self.token.expose())
+    }
+
+    fn mail(&self, page: &Page, via: ChannelId, message: Message) -> Letter {
+        let mail = Mail {
+            to: self.address.clone(),
+            subject: message.subject,
+            text: message.text,
+            html: Some(message.html),
+            unsubscribe_url: Some(Secret::new(self.link(page, "unsubscribe"))),
+        };
+        Letter::Mail { via, mail }
+    }
+}
+
+/// Makes this sign-up the only one of its address, so that the latest choice of components holds.
+async fn accept(tx: &mut Tx, id: SubscriberId, subscriber: &Subscriber, now: Time) -> Result<()> {
+    let mut others = tx.subscribers_at(subscriber.page_id, subscriber.address_digest).await?;
+    others.retain(|other| *other != id);
+    tx.delete_subscribers(&others).await?;
+    Ok(tx.confirm_subscriber(id, now).await?)
 }

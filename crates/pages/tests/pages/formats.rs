@@ -49,7 +49,7 @@ fn markup_in_any_field_stays_text_in_every_format() {
     let documents = Document::all(&snapshot).filter(|it| it.is_html() || *it == Document::Feed);
     let others = [
         Dialog::AwaitApproval.render(page, "", Placement::Served, Some(MARKUP)).body,
-        Badge::state(page, State::Operational).labelled(MARKUP).render().body,
+        Badge::uptime(page, "7d", None).labelled(MARKUP).render().body,
     ];
     for body in documents.map(|it| render(it, &snapshot)).chain(mails).chain(others) {
         assert!(body.contains("x-evil") && !body.contains("<x-evil"), "{body}");

@@ -40,7 +40,8 @@ impl Db {
         Ok(past.into_iter().map(|(from, to)| from..to).chain(present).collect())
     }
 
-    async fn absent_since(&mut self, now: Time) -> Result<Option<Time>> {
+    /// When checks stopped being run, if no node is running them.
+    pub async fn absent_since(&mut self, now: Time) -> Result<Option<Time>> {
         let until: Option<Time> =
             self.one("SELECT watched_until FROM engine_progress", params![]).await?;
         Ok(until.filter(|until| now.since(*until) > LONGEST_SILENCE))
