@@ -8,6 +8,7 @@ mod logging;
 mod mock;
 mod model;
 mod network;
+mod page;
 mod respond;
 mod token;
 
@@ -38,6 +39,9 @@ enum Command {
     Respond(respond::Args),
     /// Send a made-up event to `belfry respond`
     Mock(mock::Args),
+    /// Work with status pages in the local data
+    #[command(subcommand)]
+    Page(page::Command),
     /// Manage API tokens in the local data
     #[command(subcommand)]
     Token(token::Command),
@@ -68,6 +72,7 @@ impl Command {
             Self::Eval(args) => args.run().await?,
             Self::Respond(args) => args.run().await?,
             Self::Mock(args) => args.run().await?,
+            Self::Page(command) => command.run().await?,
             Self::Token(command) => command.run().await?,
         }
         Ok(ExitCode::SUCCESS)

@@ -59,6 +59,8 @@ const FIXED: [Document; 9] = [
 ];
 
 impl Document {
+    pub const JSON_PATH: &str = "status.json";
+
     /// None for an incident or a month that the snapshot does not have.
     pub fn render(self, snapshot: &Snapshot, placement: Placement) -> Option<Rendered> {
         let frame = || html::Frame::new(snapshot, self, placement);
@@ -135,7 +137,7 @@ impl Document {
             Self::Feed => "feed.xml",
             Self::Calendar => "maintenance.ics",
             Self::Markdown => "status.md",
-            Self::Json => "status.json",
+            Self::Json => Self::JSON_PATH,
             Self::Badge => "badge.svg",
             Self::Incident(_) | Self::History(Some(_)) | Self::Statuspage(_) => return None,
         })

@@ -11,7 +11,7 @@ mod html;
 mod json;
 mod letter;
 mod markdown;
-mod prose;
+pub mod prose;
 pub mod snapshot;
 mod statuspage;
 mod verdict;

@@ -1,5 +1,4 @@
-//! What the public may know. This is the one place where private data becomes a public snapshot,
-//! and the only pages that it knows are published ones.
+//! What the public may know. This is the one place where private data becomes a public snapshot.
 
 mod components;
 mod figures;
@@ -7,6 +6,7 @@ mod news;
 
 use std::collections::HashMap;
 
+use belfry_domain::access::Role;
 use belfry_domain::id::{ComponentId, MonitorId, PageId};
 use belfry_domain::time::MINUTE;
 use belfry_domain::{Secret, Time};
@@ -18,7 +18,7 @@ use itertools::Itertools;
 pub use self::figures::{Figure, Period};
 pub(crate) use self::news::{announcement_of, incidents_of};
 use crate::settings::Settings;
-use crate::{Ops, Result};
+use crate::{Actor, Found, Ops, Result};
 
 /// A page as its visitors get it, with what serving it needs besides.
 #[derive(Debug, Clone, PartialEq)]
@@ -78,10 +78,28 @@ impl Ops {
         origin: &str,
     ) -> Result<Option<Publication>> {
         let mut db = self.store.snapshot().await?;
-        let now = self.clock.now();
-        let Some(stored) = db.page(id).await?.filter(|page| page.settings.0.published) else {
-            return Ok(None);
-        };
+        match db.page(id).await?.filter(|page| page.settings.0.published) {
+            Some(page) => self.prepare(db, page, reach, origin).await.map(Some),
+            None => Ok(None),
+        }
+    }
+
+    /// What the public would see of a page, published or not, for someone who is signed in.
+    pub async fn preview(&self, actor: &Actor, id: PageId) -> Result<Snapshot> {
+        actor.require(Role::Viewer)?;
+        let mut db = self.store.snapshot().await?;
+        let page = db.page(id).await?.found("status page", id)?;
+        Ok(self.prepare(db, page, Reach::Everything, "").await?.snapshot)
+    }
+
+    async fn prepare(
+        &self,
+        mut db: Db,
+        stored: pages::Page,
+        reach: Reach,
+        origin: &str,
+    ) -> Result<Publication> {
+        let (id, now) = (stored.id, self.clock.now());
         let sections = db.sections(id).await?;
         let all = sections.iter().flat_map(|section| &section.components).collect_vec();
         let monitors = all.iter().filter_map(|it| Some((it.monitor_id?, it.id))).collect();
@@ -105,12 +123,12 @@ impl Ops {
             incidents: incidents_of(&mut db, incidents).await?,
             maintenance,
         };
-        Ok(Some(Publication {
+        Ok(Publication {
             snapshot,
             password: stored.password.map(|sealed| self.store.unseal(&sealed)).transpose()?,
             monitors,
             expires_at: changes.fold(now + patience, Time::min),
-        }))
+        })
     }
 }
 
@@ -118,11 +136,7 @@ async fn published(db: &mut Db) -> Result<impl Iterator<Item = pages::Page> + us
     Ok(db.pages(Slice::ALL).await?.into_iter().filter(|page| page.settings.0.published))
 }
 
-pub(crate) async fn page_of(
-    db: &mut Db,
-    page: &pages::Page,
-    origin: &str,
-) -> Result<Page> {
+pub(crate) async fn page_of(db: &mut Db, page: &pages::Page, origin: &str) -> Result<Page> {
     let settings = page.settings.0.clone();
     let public_url = Settings::load(db).await?.public_url;
     let subscription = db.subscription(page.id).await?;

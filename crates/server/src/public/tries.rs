@@ -1,0 +1,65 @@
+//! Counting what each visitor tries. Counts are forgotten together when their period ends, which
+//! also bounds the memory that they take.
+
+use std::collections::HashMap;
+use std::net::{IpAddr, Ipv6Addr, SocketAddr};
+use std::sync::Mutex;
+use std::time::Duration;
+
+use axum::extract::ConnectInfo;
+use belfry_domain::Time;
+use http::request::Parts;
+
+pub struct Tries {
+    period: Duration,
+    most_each: u32,
+    most_in_all: u32,
+    counts: Mutex<Counts>,
+}
+
+#[derive(Default)]
+struct Counts {
+    until: Time,
+    each: HashMap<Option<IpAddr>, u32>,
+    in_all: u32,
+}
+
+impl Tries {
+    pub fn new(period: Duration, most_each: u32, most_in_all: u32) -> Self {
+        Self { period, most_each, most_in_all, counts: Mutex::default() }
+    }
+
+    /// Lets the visitor try, or says how long to wait. A try is counted unless it `is_free`, which
+    /// is not revealed to a visitor who has used up their tries.
+    pub fn admit(&self, head: &Parts, now: Time, is_free: bool) -> Result<(), Duration> {
+        let mut counts = self.counts.lock().expect("nothing panics while holding it");
+        if now >= counts.until {
+            *counts = Counts { until: now + self.period, ..Counts::default() };
+        }
+        let visitor = visitor(head);
+        let tries = counts.each.get(&visitor).copied().unwrap_or(0);
+        if tries >= self.most_each || counts.in_all >= self.most_in_all {
+            return Err(counts.until.since(now));
+        }
+        if !is_free {
+            counts.each.insert(visitor, tries + 1);
+            counts.in_all += 1;
+        }
+        Ok(())
+    }
+}
+
+/// A peer on a private network is taken for a proxy, and believed about the last hop before it.
+/// An IPv6 visitor is known by its /64, since it may have all of that to choose from.
+fn visitor(head: &Parts) -> Option<IpAddr> {
+    let peer = head.extensions.get::<ConnectInfo<SocketAddr>>()?.ip().to_canonical();
+    let forwarded = || {
+        let hops = head.headers.get_all("x-forwarded-for").iter().next_back()?.to_str().ok()?;
+        hops.rsplit(',').next()?.trim().parse::<IpAddr>().ok()
+    };
+    let address = forwarded().filter(|_| !belfry_net::is_public(peer)).unwrap_or(peer);
+    Some(match address.to_canonical() {
+        IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits() >> 64 << 64).into(),
+        address => address,
+    })
+}
