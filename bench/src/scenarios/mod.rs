@@ -4,6 +4,7 @@ mod checks;
 mod history;
 mod idle;
 mod load;
+mod respond;
 mod scale;
 
 use anyhow::Result;
@@ -23,6 +24,8 @@ pub enum Scenario {
     Scale,
     /// Bytes kept and bytes written for each check
     History,
+    /// Memory of `belfry respond`, and its time from a storm of webhooks to one report
+    Respond,
 }
 
 impl Scenario {
@@ -32,6 +35,7 @@ impl Scenario {
             Self::Https => checks::https(bench).await,
             Self::Idle => idle::run(bench).await,
             Self::Scale => scale::run(bench).await,
+            Self::Respond => respond::run(bench).await,
             Self::History => history::run(bench).await,
         }
     }
