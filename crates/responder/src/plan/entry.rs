@@ -33,13 +33,14 @@ impl Entry {
             Some(said) if !is_located && said.impact == Impact::PartialOutage => said.impact,
             _ => Impact::MajorOutage,
         };
-        let since = match unchanged {
-            Some(said) if differs(said.symptom.cause, symptom.cause) => None,
-            Some(said) => said.since,
-            None => standing.since,
-        };
-        let heard_at = standing.received_at;
-        Self { symptom, scope, since, heard_at, ..Self::bare(&component.name, impact) }
+        let (since, heard_at) = (standing.since, standing.received_at);
+        let mut entry =
+            Self { symptom, scope, since, heard_at, ..Self::bare(&component.name, impact) };
+        // Nothing says when it began to fail in this other way, or in these other places.
+        if let Some(said) = unchanged {
+            entry.since = said.since.filter(|_| !entry.fails_otherwise_than(said));
+        }
+        entry
     }
 
     /// The entry of a component whose monitor says that it is well again.
@@ -66,11 +67,13 @@ impl Entry {
     }
 
     pub(super) fn differs_from(&self, said: &Self) -> bool {
-        let known =
-            |entry: &Self| (entry.scope.extent != Extent::Unknown).then(|| entry.scope.clone());
-        (self.phase, self.impact) != (said.phase, said.impact)
-            || differs(self.symptom.cause, said.symptom.cause)
-            || differs(known(self), known(said))
+        (self.phase, self.impact) != (said.phase, said.impact) || self.fails_otherwise_than(said)
+    }
+
+    fn fails_otherwise_than(&self, said: &Self) -> bool {
+        let [now, then] =
+            [self, said].map(|it| Some(&it.scope).filter(|scope| scope.extent != Extent::Unknown));
+        differs(self.symptom.cause, said.symptom.cause) || differs(now, then)
     }
 }
 
