@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::marker::PhantomData;
 
 use belfry_domain::{Problems, problem, secret};
+use itertools::Itertools;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -42,6 +43,12 @@ impl<T: Serialize + DeserializeOwned> Patch<T> {
         }
         problem::parse(merged)
     }
+}
+
+/// The names of the fields in which two objects differ.
+pub(crate) fn differences(old: &Value, new: &Value) -> Vec<String> {
+    let names = [new, old].into_iter().filter_map(Value::as_object).flat_map(Map::keys);
+    names.filter(|name| old.get(name) != new.get(name)).unique().cloned().collect()
 }
 
 impl<T: JsonSchema> JsonSchema for Patch<T> {

@@ -21,6 +21,12 @@ impl Db {
         self.all(sql, params![slice.above(), slice.limit]).await
     }
 
+    pub async fn unused_tags(&mut self) -> Result<Vec<Tag>> {
+        let sql = "SELECT id, name, color FROM tags
+                   WHERE NOT EXISTS (SELECT 1 FROM monitor_tags WHERE tag_id = id)";
+        self.all(sql, params![]).await
+    }
+
     pub async fn tag(&mut self, id: TagId) -> Result<Option<Tag>> {
         self.find("tags", "id", id).await
     }

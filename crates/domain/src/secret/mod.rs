@@ -39,6 +39,11 @@ pub fn masked(value: &impl Serialize) -> Value {
     serde_json::to_value(value).expect("settings have only text keys")
 }
 
+/// [`reveal`] or [`masked`], for an export that may be either.
+pub fn shown(value: &impl Serialize, with_secrets: bool) -> Value {
+    if with_secrets { reveal(value) } else { masked(value) }
+}
+
 /// Every secret that `value` holds.
 pub fn secrets_of(value: &impl Serialize) -> Vec<String> {
     open(value).1

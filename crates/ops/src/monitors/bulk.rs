@@ -185,9 +185,9 @@ impl BulkChange {
             if wanted.rules.escalation_minutes == 0 && links.iter().any(|link| link.escalation) {
                 return Err(SkipReason::EscalationNeedsDelay);
             }
-            let choice = |link: ChannelLink| ChannelChoice::Detailed {
-                channel_id: Reference::Id(link.channel_id.0),
-                escalation: link.escalation,
+            let choice = |ChannelLink { channel_id, escalation }| ChannelChoice::ById {
+                channel_id,
+                escalation,
             };
             wanted.basics.notifications = Some(links.into_iter().map(choice).collect());
         }

@@ -151,9 +151,8 @@ impl Definition {
     }
 
     pub fn fields(&self, with_secrets: bool) -> Fields {
-        let show = if with_secrets { secret::reveal } else { secret::masked };
         let mut fields = fields_of(secret::masked(&self.basics));
-        fields.extend(fields_of(show(&self.settings)));
+        fields.extend(fields_of(secret::shown(&self.settings, with_secrets)));
         fields.extend(fields_of(secret::masked(&self.rules)));
         fields
     }

@@ -30,14 +30,22 @@ pub enum TagChoice {
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
-#[serde(untagged, expecting = "must be a channel's name or id, or an object with `channel_id`")]
+#[serde(
+    untagged,
+    deny_unknown_fields,
+    expecting = "must be a channel's name or id, or an object with `channel` and `escalation`"
+)]
 #[schemars(inline)]
 pub enum ChannelChoice {
     Plain(Reference),
     Detailed {
-        #[serde(alias = "channel")]
-        channel_id: Reference,
+        channel: Reference,
         /// Alert it only after the monitor has been down for its `escalation_minutes`.
+        #[serde(default)]
+        escalation: bool,
+    },
+    ById {
+        channel_id: ChannelId,
         #[serde(default)]
         escalation: bool,
     },
@@ -61,7 +69,8 @@ impl ChannelChoice {
     ) -> Result<ChannelLink, Problems> {
         let (channel, escalation) = match self {
             Self::Plain(channel) => (channel, false),
-            Self::Detailed { channel_id, escalation } => (channel_id, *escalation),
+            Self::Detailed { channel, escalation } => (channel, *escalation),
+            Self::ById { channel_id, escalation } => (&Reference::Id(channel_id.0), *escalation),
         };
         Ok(ChannelLink { channel_id: among.find(field, channel)?, escalation })
     }

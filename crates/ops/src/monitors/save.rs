@@ -10,13 +10,12 @@ use belfry_domain::{Secret, secret};
 use belfry_net::random;
 use belfry_store::monitors::Entry;
 use belfry_store::{Db, Store};
-use itertools::Itertools;
 
 use super::definition::fields_of;
 use super::linking::{self, Wish};
 use super::{Definition, Private, Stored, without_defaults};
 use crate::public_text::private_words;
-use crate::{Result, Writing};
+use crate::{Result, Writing, patch};
 
 #[derive(Default)]
 pub(crate) struct Saving {
@@ -103,12 +102,9 @@ fn differences(old: &Definition, new: &Definition) -> Vec<String> {
         fields.retain(|name, _| !linking::FIELDS.contains(&name.as_str()));
         fields.insert("key".into(), it.key.clone().into());
         fields.insert("push_token".into(), secret::reveal(&it.push_token));
-        fields.insert("source".into(), it.source.as_str().into());
-        fields["active"] = vec![it.basics.active, it.paused_by_document].into();
-        fields
+        fields.into()
     });
-    let names = new.keys().chain(old.keys()).filter(|name| old.get(*name) != new.get(*name));
-    names.unique().cloned().collect()
+    patch::differences(&old, &new)
 }
 
 fn entry(store: &Store, key: String, definition: &Definition) -> Entry {

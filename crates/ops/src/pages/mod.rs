@@ -1,12 +1,13 @@
 //! Status pages and their components.
 
 mod components;
-mod layout;
+pub(crate) mod layout;
 mod page;
 mod view;
 
 pub use self::components::{AddComponent, DeleteComponent, ListComponents, UpdateComponent};
 pub use self::layout::{ComponentChoice, SectionChoice, SetSections};
+pub(crate) use self::page::save;
 pub use self::page::{CreatePage, DeletePage, GetPage, ListPages, PageFields, UpdatePage};
 pub use self::view::PageView;
 use crate::Entry;
