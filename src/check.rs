@@ -31,7 +31,7 @@ const LONGEST_EXCERPT: usize = 300;
 pub struct Args {
     /// A URL; a host, to check https://host; or host:port, to check that the port is open
     target: String,
-    /// http, keyword, json_query, tcp, tls, dns or ping, in place of the guess from the target
+    /// A monitor type, such as tls, dns, postgres or smtp, in place of the guess from the target
     #[arg(long = "type", value_name = "TYPE")]
     monitor_type: Option<MonitorType>,
     /// Text that the body must contain
@@ -164,7 +164,7 @@ fn as_text(settings: &Settings, check: &Check) -> Result<String, std::fmt::Error
     for (label, fact) in [
         ("status", check.status_code.map(|code| code.to_string())),
         ("address", check.seen.address.map(|address| address.to_string())),
-        ("certificate", certificate),
+        (check.seen.certificate.as_ref().map_or("", |it| it.kind.as_str()), certificate),
         ("redirect", check.seen.redirect.as_deref().map(str::to_owned)),
         ("server", check.seen.server.as_deref().map(str::to_owned)),
         ("body", body.map(|body| shorten(&body, LONGEST_EXCERPT).into_owned())),

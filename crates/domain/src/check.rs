@@ -123,12 +123,21 @@ pub struct Seen {
     pub server: Option<Box<str>>,
 }
 
+word_enum! {
+    pub enum Expiring {
+        Certificate = "certificate",
+        Domain = "domain",
+    }
+}
+
+/// A certificate, or a domain's registration, whose issuer is its registrar.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct Certificate {
+    pub kind: Expiring,
     pub subject: String,
     pub issuer: String,
     pub expires_at: Time,
-    /// SHA-256, in hex.
+    /// SHA-256, in hex. Empty for a domain, and for what a browser saw.
     pub fingerprint: String,
 }
 
@@ -141,6 +150,9 @@ pub struct Detail {
     /// The start of the reply.
     pub body: Option<String>,
     pub verdicts: Vec<Verdict>,
+    /// What a real browser showed: a JPEG, in base64.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub screenshot: Option<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 use belfry_domain::Time;
-use belfry_domain::check::Certificate;
+use belfry_domain::check::{Certificate, Expiring};
 use belfry_domain::text::shorten;
 use x509_parser::prelude::{GeneralName, X509Certificate, X509Name};
 
@@ -24,6 +24,7 @@ pub(crate) fn describe(der: &[u8]) -> Option<Arc<Certificate>> {
     }
     let parsed = parse(der)?;
     let certificate = Arc::new(Certificate {
+        kind: Expiring::Certificate,
         subject: first_name(&parsed).unwrap_or_else(|| short_name(parsed.subject())),
         issuer: short_name(parsed.issuer()),
         expires_at: Time::from_millis(parsed.validity().not_after.timestamp().saturating_mul(1000)),

@@ -107,6 +107,7 @@ word_enum! {
         Flapping = "flapping",
         Degraded = "degraded",
         CertExpiring = "cert_expiring",
+        DomainExpiring = "domain_expiring",
         Up = "up",
         /// The monitor was paused or deleted while a page was open for it.
         Unwatched = "unwatched",
@@ -129,7 +130,10 @@ impl Event {
 
     /// Whether it can wait for office hours.
     pub fn can_wait(self) -> bool {
-        matches!(self, Self::Degraded | Self::CertExpiring | Self::Draft | Self::Notice)
+        matches!(
+            self,
+            Self::Degraded | Self::CertExpiring | Self::DomainExpiring | Self::Draft | Self::Notice
+        )
     }
 }
 

@@ -7,6 +7,7 @@ use super::watch::{Thread, Told, Watch};
 use super::wording::readable;
 use super::{About, Alert, Event, Reason, Setting, Subject};
 use crate::Time;
+use crate::check::Expiring;
 use crate::id::ChannelId;
 use crate::status::days_left;
 
@@ -61,11 +62,15 @@ impl Watch {
     ) -> Vec<(ChannelId, Alert)> {
         let Some(certificate) = self.expiring.take() else { return Vec::new() };
         let expires_at = certificate.expires_at;
-        let key = format!("certificate-{}-{}", subject.id, expires_at.millis());
-        let mut alert = Alert::new(Event::CertExpiring, key, About::Monitor(subject), now);
+        let (event, what) = match certificate.kind {
+            Expiring::Certificate => (Event::CertExpiring, "certificate for"),
+            Expiring::Domain => (Event::DomainExpiring, "registration of"),
+        };
+        let key = format!("{}-{}-{}", certificate.kind, subject.id, expires_at.millis());
+        let mut alert = Alert::new(event, key, About::Monitor(subject), now);
         alert.expires_in_days = Some(days_left(&certificate, now));
         alert.finding.message = format!(
-            "The certificate for {}, from {}, is valid until {}.",
+            "The {what} {}, from {}, is valid until {}.",
             certificate.subject,
             certificate.issuer,
             readable(expires_at)

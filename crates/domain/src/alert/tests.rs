@@ -7,7 +7,7 @@ use proptest::prelude::*;
 
 use super::Event::*;
 use super::*;
-use crate::check::Certificate;
+use crate::check::{Certificate, Expiring};
 use crate::id::ChannelId;
 use crate::monitor::{Rules, Status};
 use crate::status::{Context, Decisions, Finding as Found, Input, Reading, State};
@@ -124,7 +124,13 @@ impl Timeline {
                 Some(CertificateExpiresOnDay(day)) => {
                     let (subject, issuer, fingerprint) = <_>::default();
                     let expires_at = Time::EPOCH + DAY * day;
-                    watch.expiring = Some(Certificate { subject, issuer, expires_at, fingerprint });
+                    watch.expiring = Some(Certificate {
+                        kind: Expiring::Certificate,
+                        subject,
+                        issuer,
+                        expires_at,
+                        fingerprint,
+                    });
                 }
                 None => own.reach(None, &self.rules, &mut watch, now),
             }

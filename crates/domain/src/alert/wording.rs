@@ -33,7 +33,9 @@ impl Event {
     pub fn tone(self) -> Tone {
         match self {
             Self::Down | Self::Escalation | Self::Reminder | Self::Trouble => Tone::Bad,
-            Self::Flapping | Self::Degraded | Self::CertExpiring => Tone::Warning,
+            Self::Flapping | Self::Degraded | Self::CertExpiring | Self::DomainExpiring => {
+                Tone::Warning
+            }
             Self::Up | Self::TroubleEnded => Tone::Good,
             Self::Unwatched | Self::Draft | Self::Notice | Self::Test => Tone::Neutral,
         }
@@ -47,6 +49,7 @@ impl Event {
             Self::Flapping => "flapping",
             Self::Degraded => "degraded",
             Self::CertExpiring => "with an expiring certificate",
+            Self::DomainExpiring => "with an expiring domain",
             Self::Up => "up again",
             _ => "with other news",
         }
@@ -75,6 +78,7 @@ impl Alert {
     pub fn headline(&self) -> String {
         let name = self.name();
         let lasted = |word| self.duration().map_or(String::new(), |it| format!(" {word} {it}"));
+        let what = if self.event == Event::DomainExpiring { "domain" } else { "certificate" };
         match (self.event, self.expires_in_days) {
             _ if self.monitor().is_none() => name,
             (Event::Down, _) => format!("{name} is down"),
@@ -84,10 +88,10 @@ impl Alert {
             (Event::Reminder, _) => format!("{name} is still down{}", lasted("after")),
             (Event::Escalation, _) => format!("Escalated: {name} has been down{}", lasted("for")),
             (Event::Unwatched, _) => format!("{name} was paused or deleted"),
-            (_, Some(..0)) => format!("The certificate of {name} has expired"),
-            (_, Some(0)) => format!("The certificate of {name} expires within a day"),
-            (_, Some(1)) => format!("The certificate of {name} expires in 1 day"),
-            (_, Some(days)) => format!("The certificate of {name} expires in {days} days"),
+            (_, Some(..0)) => format!("The {what} of {name} has expired"),
+            (_, Some(0)) => format!("The {what} of {name} expires within a day"),
+            (_, Some(1)) => format!("The {what} of {name} expires in 1 day"),
+            (_, Some(days)) => format!("The {what} of {name} expires in {days} days"),
             (_, None) => name,
         }
     }
@@ -135,7 +139,7 @@ impl Text {
     /// Many alerts as one. Each monitor appears once, with its latest news.
     pub fn digest(alerts: &[Alert]) -> Self {
         let latest = alerts.iter().rev().unique_by(|alert| {
-            (alert.monitor().map(|monitor| monitor.id), alert.event == Event::CertExpiring)
+            (alert.monitor().map(|monitor| monitor.id), alert.expires_in_days.is_some())
         });
         let latest = latest.collect_vec().into_iter().rev().sorted_by_key(|alert| alert.event);
         let (mut counts, mut lines) = (Vec::new(), Vec::new());

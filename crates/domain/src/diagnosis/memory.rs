@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{Aspect, Difference};
-use crate::check::{Certificate, Seen, Timing};
+use crate::check::{Certificate, Expiring, Seen, Timing};
 use crate::{Check, Time};
 
 /// The average follows about this many checks.
@@ -72,7 +72,7 @@ impl Memory {
         let (before, after) = (&self.last_good, &check.seen);
         let address = |seen: &Seen| seen.address.map(|it| it.to_string());
         let certificate = |seen: &Seen| {
-            let it = seen.certificate.as_ref()?;
+            let it = seen.certificate.as_ref().filter(|it| it.kind == Expiring::Certificate)?;
             Some(format!("{} from {}, valid until {}", it.subject, it.issuer, it.expires_at))
         };
         let redirect = |seen: &Seen| seen.redirect.as_deref().map(str::to_owned);

@@ -17,6 +17,7 @@ word_enum! {
         Up = "up",
         Resumed = "resumed",
         CertExpiring = "cert_expiring",
+        DomainExpiring = "domain_expiring",
     }
 }
 

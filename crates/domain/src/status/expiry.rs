@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Context, Decisions, EventKind, Expiry, State};
 use crate::Time;
-use crate::check::Certificate;
+use crate::check::{Certificate, Expiring};
 use crate::time::DAY;
 
 const LATER_STAGES: [u32; 3] = [7, 3, 1];
@@ -46,8 +46,12 @@ impl State {
         self.warned = Some(Warned { expires_at: latest, stage });
 
         let verb = if expires_at <= now { "expired" } else { "expires" };
-        let text = format!("The certificate for {} {verb} at {expires_at}", certificate.subject);
-        decisions.instant(monitor_id, EventKind::CertExpiring, now, &text);
+        let (kind, what) = match certificate.kind {
+            Expiring::Certificate => (EventKind::CertExpiring, "certificate for"),
+            Expiring::Domain => (EventKind::DomainExpiring, "domain"),
+        };
+        let text = format!("The {what} {} {verb} at {expires_at}", certificate.subject);
+        decisions.instant(monitor_id, kind, now, &text);
         let days_left = days_left(certificate, now);
         decisions.news.expiries.push(Expiry {
             monitor_id,

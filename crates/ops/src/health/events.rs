@@ -20,7 +20,7 @@ use crate::{
 pub struct EventView {
     pub id: OutageId,
     pub monitor_id: MonitorId,
-    /// `up`, `resumed` and `cert_expiring` are instants; the others are spans.
+    /// `up`, `resumed`, `cert_expiring` and `domain_expiring` are instants; the others are spans.
     pub kind: EventKind,
     pub cause: Option<Cause>,
     pub message: String,

@@ -1,6 +1,6 @@
 //! All that someone woken by a monitor needs, in one call.
 
-use belfry_domain::check::{Certificate, Outcome};
+use belfry_domain::check::{Certificate, Expiring, Outcome};
 use belfry_domain::diagnosis::{Diagnosis, Evidence};
 use belfry_domain::history::Entry;
 use belfry_domain::id::MonitorId;
@@ -56,8 +56,7 @@ pub struct ExplainedMonitor {
 #[derive(Debug, Serialize, JsonSchema)]
 #[schemars(rename = "Expiry")]
 pub struct ExpiryView {
-    /// `certificate`.
-    pub kind: &'static str,
+    pub kind: Expiring,
     pub subject: String,
     pub issuer: String,
     pub expires_at_utc: Time,
@@ -128,7 +127,7 @@ fn diagnose(Entry { at, timing, result, detail }: &Entry) -> Diagnosis {
 
 fn expiry(certificate: &Certificate, now: Time) -> ExpiryView {
     ExpiryView {
-        kind: "certificate",
+        kind: certificate.kind,
         subject: certificate.subject.clone(),
         issuer: certificate.issuer.clone(),
         expires_at_utc: certificate.expires_at,
