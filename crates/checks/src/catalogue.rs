@@ -26,7 +26,9 @@ pub(crate) struct Common {
     /// What kind of check to make.
     pub monitor_type: MonitorType,
     /// A URL for `http`, `keyword` and `json_query`; `host:port` for `tcp` and `tls`; a host for
-    /// `dns` and `ping`; the alerts to match for `external`; empty for `push` and `group`.
+    /// `dns` and `ping`; the alerts to match for `external`; empty for `push` and `group`. A URL
+    /// also for `http_flow`, `real_browser` and `websocket`; a domain for `domain_expiry`; a
+    /// container for `docker`; `host:port` or `scheme://host:port/path` for the other services.
     #[schemars(length(max = 2048))]
     pub target: Address,
 }

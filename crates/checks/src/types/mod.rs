@@ -1,15 +1,31 @@
 //! The monitor types. Each is a module with a `prepare` function, whose second argument names the
 //! type's fields, and one entry in the list below.
 
+mod browser;
 mod dns;
+mod docker;
+mod domain_expiry;
+mod grpc;
 mod http;
 mod json_query;
 mod keyword;
+mod mqtt;
+mod mysql;
+mod ntp;
 mod passive;
 pub(crate) mod ping;
+mod postgres;
 pub(crate) mod push;
+mod rabbitmq;
+mod redis;
+mod service;
+mod smtp;
+mod snmp;
+mod ssh;
 mod tcp;
 mod tls;
+mod udp;
+mod websocket;
 
 use belfry_domain::word_enum;
 
@@ -41,4 +57,20 @@ monitor_types! {
     Push = "push" => push::prepare,
     Group = "group" => passive::prepare_group,
     External = "external" => passive::prepare_external,
+    HttpFlow = "http_flow" => http::flow::prepare,
+    RealBrowser = "real_browser" => browser::prepare,
+    Websocket = "websocket" => websocket::prepare,
+    Grpc = "grpc" => grpc::prepare,
+    Postgres = "postgres" => postgres::prepare,
+    Mysql = "mysql" => mysql::prepare,
+    Redis = "redis" => redis::prepare,
+    Mqtt = "mqtt" => mqtt::prepare,
+    Rabbitmq = "rabbitmq" => rabbitmq::prepare,
+    Smtp = "smtp" => smtp::prepare,
+    Ssh = "ssh" => ssh::prepare,
+    Udp = "udp" => udp::prepare,
+    Snmp = "snmp" => snmp::prepare,
+    Ntp = "ntp" => ntp::prepare,
+    DomainExpiry = "domain_expiry" => domain_expiry::prepare,
+    Docker = "docker" => docker::prepare,
 }

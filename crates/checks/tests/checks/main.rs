@@ -14,6 +14,7 @@ mod reference;
 mod requests;
 mod secrets;
 mod servers;
+mod services;
 mod settings;
 
 use std::time::Duration;

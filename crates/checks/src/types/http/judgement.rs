@@ -62,7 +62,7 @@ pub(super) fn judge(plan: &Plan, answer: &Answer, probe: &mut Probe<'_>) -> Resu
     Err(failure)
 }
 
-pub(super) fn of_status(status: StatusCode) -> Failure {
+pub(crate) fn of_status(status: StatusCode) -> Failure {
     let message = format!("HTTP {} {}", status.as_str(), status.canonical_reason().unwrap_or(""));
     Failure::new(Cause::of_http_status(status.as_u16()), message.trim_end())
 }

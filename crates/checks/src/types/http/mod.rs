@@ -4,8 +4,10 @@
 mod assertion;
 mod auth;
 mod body;
+mod client;
 mod comparison;
 mod exchange;
+pub(super) mod flow;
 mod judgement;
 mod oauth;
 mod place;
@@ -22,7 +24,11 @@ use http::{HeaderValue, StatusCode, header};
 
 pub(super) use self::assertion::{Assertion, Expected, Source};
 use self::auth::AuthFields;
-pub(super) use self::comparison::Operator;
+pub(super) use self::auth::Login;
+pub(super) use self::client::{Client, HeaderFields};
+pub(super) use self::comparison::{Comparison, Operator};
+pub(super) use self::exchange::alongside;
+pub(super) use self::judgement::of_status;
 use self::place::Place;
 use self::plan::{Plan, RequestFields};
 use self::redirects::Answer;
