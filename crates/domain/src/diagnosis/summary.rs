@@ -28,7 +28,7 @@ pub(super) fn plainly(cause: Cause) -> &'static str {
         Cause::TlsExpired => "The certificate has expired",
         Cause::TlsNameMismatch => "The certificate is for another name",
         Cause::TlsUntrusted => "The certificate is not trusted",
-        Cause::TlsHandshake => "The TLS handshake failed",
+        Cause::TlsHandshake => "No secure connection could be agreed",
         Cause::ResponseTimeout => "No complete answer came in time",
         Cause::ServerError => "The server answered with an error",
         Cause::RateLimited => "The server is limiting requests",
