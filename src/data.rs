@@ -27,6 +27,10 @@ impl Args {
         }
     }
 
+    pub fn exists(&self) -> bool {
+        self.data_dir.exists() || self.options().database_url.is_some()
+    }
+
     pub async fn open(&self) -> Result<Store> {
         Ok(Store::open(&self.options()).await?)
     }

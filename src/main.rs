@@ -1,6 +1,8 @@
 //! The `belfry` command: arguments and wiring only.
 
+mod bridge;
 mod check;
+mod config;
 mod data;
 mod eval;
 mod listening;
@@ -9,9 +11,12 @@ mod mock;
 mod model;
 mod network;
 mod page;
+mod remote;
 mod respond;
+mod serve;
 mod token;
 
+use std::io::{ErrorKind, Write, stdout};
 use std::process::ExitCode;
 
 use anyhow::{Result, bail};
@@ -24,13 +29,20 @@ use clap::{Parser, Subcommand};
 #[command(name = "belfry", version)]
 struct Cli {
     #[command(subcommand)]
-    command: Command,
+    command: Option<Command>,
     #[command(flatten)]
     logging: logging::Args,
 }
 
 #[derive(Subcommand)]
 enum Command {
+    /// Run the server; also what `belfry` alone does
+    Serve(serve::Args),
+    /// Check, apply and export the configuration
+    #[command(subcommand)]
+    Config(config::Command),
+    /// Bridge MCP on standard input and output to a server
+    Mcp(bridge::Args),
     /// Check a target once, and explain the result
     Check(check::Args),
     /// Score a model, and the built-in writer, on sample outages
@@ -59,7 +71,8 @@ fn run() -> Result<ExitCode> {
     let cli = Cli::parse();
     cli.logging.start();
     let runtime = tokio::runtime::Runtime::new()?;
-    let outcome = runtime.block_on(cli.command.run());
+    let command = cli.command.unwrap_or_else(|| Command::Serve(Parser::parse_from(["belfry"])));
+    let outcome = runtime.block_on(command.run());
     // A thread that is blocked reading standard input must not keep the process alive.
     runtime.shutdown_background();
     outcome
@@ -68,6 +81,9 @@ fn run() -> Result<ExitCode> {
 impl Command {
     async fn run(self) -> Result<ExitCode> {
         match self {
+            Self::Serve(args) => args.run().await?,
+            Self::Config(command) => command.run().await?,
+            Self::Mcp(args) => return args.run().await,
             Self::Check(args) => return Ok(args.run().await),
             Self::Eval(args) => args.run().await?,
             Self::Respond(args) => args.run().await?,
@@ -84,13 +100,21 @@ fn read_dotenv() -> Result<()> {
         Err(error) if error.not_found() => Ok(()),
         // The library's message quotes the line, which may hold a secret.
         Err(dotenvy::Error::LineParse(line, _)) => {
-            let name = line.trim().split(['=', ' ']).next().unwrap_or_default();
+            let name = line.split_once('=').map_or("a variable", |(name, _)| name.trim());
             bail!(
                 ".env: cannot read the line for {name}; write NAME=value, and quote a value with spaces"
             )
         }
         Err(error) => bail!("cannot read .env: {error}"),
         Ok(()) => Ok(()),
+    }
+}
+
+/// A reader that stops early, as `head` does, is no failure.
+fn print(text: &str) -> Result<()> {
+    match stdout().write_all(text.as_bytes()) {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(()),
     }
 }
 

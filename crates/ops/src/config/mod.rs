@@ -101,6 +101,7 @@ impl Export {
 
 impl Operation for ExportConfig {
     const ABOUT: About = About::editor("export_config").get("/config");
+    const FILES: &[&str] = &["application/yaml"];
     type Output = Export;
 
     fn file(export: &Export) -> Option<File> {

@@ -5,6 +5,7 @@ use std::any::TypeId;
 use belfry_domain::problem;
 use futures_util::future::BoxFuture;
 use schemars::{Schema, SchemaGenerator};
+use serde_json::value::{RawValue, to_raw_value};
 use serde_json::{Map, Value};
 
 use super::{About, Action, Command, Operation, Query};
@@ -16,6 +17,7 @@ pub struct Entry {
     pub about: About,
     pub writes: bool,
     pub has_output: bool,
+    pub files: &'static [&'static str],
     /// The input's own schema, never a reference to it.
     pub input: fn(&mut SchemaGenerator) -> Schema,
     pub output: fn(&mut SchemaGenerator) -> Schema,
@@ -48,6 +50,7 @@ impl Entry {
             about: O::ABOUT,
             writes,
             has_output: TypeId::of::<O::Output>() != TypeId::of::<()>(),
+            files: O::FILES,
             input: O::json_schema,
             output: SchemaGenerator::subschema_for::<O::Output>,
             call,
@@ -68,7 +71,7 @@ impl Entry {
 
 /// An operation's output, rendered only in the form that its door needs.
 pub trait Reply: Send {
-    fn text(&self) -> String;
+    fn json(&self) -> Box<RawValue>;
     fn value(&self) -> Value;
     fn file(&self) -> Option<File>;
 }
@@ -88,8 +91,8 @@ fn reply<O: Operation>(output: O::Output) -> Box<dyn Reply> {
 }
 
 impl<O: Operation> Reply for Output<O> {
-    fn text(&self) -> String {
-        serde_json::to_string(&self.0).expect("outputs have only text keys")
+    fn json(&self) -> Box<RawValue> {
+        to_raw_value(&self.0).expect("outputs have only text keys")
     }
 
     fn value(&self) -> Value {

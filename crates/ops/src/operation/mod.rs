@@ -20,6 +20,8 @@ use crate::{Actor, Ops, Result};
 
 pub trait Operation: DeserializeOwned + JsonSchema + Send + 'static {
     const ABOUT: About;
+    /// The media types besides JSON that [`Self::file`] can give.
+    const FILES: &[&str] = &[];
     type Output: Serialize + JsonSchema + Send + 'static;
 
     /// The output as a file, where that serves a caller better than JSON.

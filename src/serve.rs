@@ -1,0 +1,60 @@
+//! `belfry serve`: the whole product.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use belfry_engine::Engine;
+use belfry_net::Clock;
+use belfry_ops::Actor;
+use belfry_server::Options;
+
+use crate::model::ModelArgs;
+use crate::{config, data, listening, network};
+
+#[derive(clap::Parser)]
+#[group(id = "serve")]
+pub struct Args {
+    /// A configuration document to merge in before listening
+    #[arg(long, env = "CONFIG", value_name = "FILE")]
+    config: Option<PathBuf>,
+    #[arg(long, env = "HOST", default_value = "0.0.0.0")]
+    host: String,
+    #[arg(long, env = "PORT", default_value_t = 3001)]
+    port: u16,
+    /// MCP requests a minute for each token; 0 for no limit
+    #[arg(long, env = "MCP_RATE_LIMIT", default_value_t = Options::default().mcp_rate_limit)]
+    mcp_rate_limit: u32,
+    #[command(flatten)]
+    data: data::Args,
+    #[command(flatten)]
+    network: network::Args,
+    #[command(flatten)]
+    model: ModelArgs,
+}
+
+impl Args {
+    pub async fn run(self) -> Result<()> {
+        let file = self.config.as_deref().map(config::File::read).transpose()?;
+        let network = self.network.network();
+        let author = self.model.author(&network)?;
+        let store = self.data.open().await?;
+        let _only_one = store.occupy()?;
+        let engine = Engine::new(store, Clock::system(), network).with_author(author);
+        let ops = engine.ops();
+        if let Some(file) = file {
+            let path = file.path.clone();
+            let plan = ops.command(&Actor::local(), file.merge()).await;
+            let plan = plan.map_err(|error| config::blame(&path, error))?;
+            tracing::info!(file = %path.display(), changes = %plan, "applied the configuration");
+        }
+
+        let shutdown = listening::shutdown()?;
+        let listener = listening::bind(&self.host, self.port).await?;
+        let router = belfry_server::router(&ops, &Options { mcp_rate_limit: self.mcp_rate_limit });
+        tokio::join!(
+            belfry_server::serve(listener, router, shutdown.clone()),
+            engine.run(shutdown)
+        );
+        Ok(())
+    }
+}
