@@ -107,7 +107,7 @@ impl Bridge {
                 return Err((-32001, format!("the server refused BELFRY_TOKEN ({status})")));
             }
             429 => return Err((-32002, format!("too many requests; try again in {wait} s"))),
-            300..400 => return Err((-32003, "the server redirects; give its final URL".into())),
+            300..=399 => return Err((-32003, "the server redirects; give its final URL".into())),
             _ => {}
         }
         let body = remote::read(response, LARGEST_REPLY)

@@ -10,8 +10,16 @@ pub async fn bind(host: &str, port: u16) -> Result<TcpListener> {
     let listener = TcpListener::bind((host, port)).await;
     let listener =
         listener.with_context(|| format!("cannot listen on HOST {host}, PORT {port}"))?;
-    tracing::info!(url = %format_args!("http://{}", listener.local_addr()?), "listening");
+    tracing::info!(url = %origin(&listener)?, "listening");
     Ok(listener)
+}
+
+/// The URL at which this machine reaches the listener.
+pub fn origin(listener: &TcpListener) -> Result<String> {
+    Ok(match listener.local_addr()? {
+        address if address.ip().is_unspecified() => format!("http://localhost:{}", address.port()),
+        address => format!("http://{address}"),
+    })
 }
 
 /// Cancelled by the first SIGINT or SIGTERM. A second one ends the process at once.

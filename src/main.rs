@@ -4,6 +4,7 @@ mod bridge;
 mod check;
 mod config;
 mod data;
+mod demo;
 mod eval;
 mod listening;
 mod logging;
@@ -38,6 +39,8 @@ struct Cli {
 enum Command {
     /// Run the server; also what `belfry` alone does
     Serve(serve::Args),
+    /// See it at work on sample services that break and heal
+    Demo(demo::Args),
     /// Check, apply and export the configuration
     #[command(subcommand)]
     Config(config::Command),
@@ -82,6 +85,7 @@ impl Command {
     async fn run(self) -> Result<ExitCode> {
         match self {
             Self::Serve(args) => args.run().await?,
+            Self::Demo(args) => args.run().await?,
             Self::Config(command) => command.run().await?,
             Self::Mcp(args) => return args.run().await,
             Self::Check(args) => return Ok(args.run().await),

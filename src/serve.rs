@@ -6,7 +6,9 @@ use anyhow::Result;
 use belfry_engine::Engine;
 use belfry_net::Clock;
 use belfry_ops::Actor;
-use belfry_server::Options;
+use belfry_server::{MCP_RATE_LIMIT, Options};
+use tokio::net::TcpListener;
+use tokio_util::sync::CancellationToken;
 
 use crate::model::ModelArgs;
 use crate::{config, data, listening, network};
@@ -22,7 +24,7 @@ pub struct Args {
     #[arg(long, env = "PORT", default_value_t = 3001)]
     port: u16,
     /// MCP requests a minute for each token; 0 for no limit
-    #[arg(long, env = "MCP_RATE_LIMIT", default_value_t = Options::default().mcp_rate_limit)]
+    #[arg(long, env = "MCP_RATE_LIMIT", default_value_t = MCP_RATE_LIMIT)]
     mcp_rate_limit: u32,
     #[command(flatten)]
     data: data::Args,
@@ -50,11 +52,20 @@ impl Args {
 
         let shutdown = listening::shutdown()?;
         let listener = listening::bind(&self.host, self.port).await?;
-        let router = belfry_server::router(&ops, &Options { mcp_rate_limit: self.mcp_rate_limit });
-        tokio::join!(
-            belfry_server::serve(listener, router, shutdown.clone()),
-            engine.run(shutdown)
-        );
-        Ok(())
+        until(shutdown, engine, listener, self.mcp_rate_limit).await
     }
+}
+
+/// Runs the engine and its doors, and returns once both have stopped.
+pub async fn until(
+    shutdown: CancellationToken,
+    engine: Engine,
+    listener: TcpListener,
+    mcp_rate_limit: u32,
+) -> Result<()> {
+    let options = Options { origin: listening::origin(&listener)?, mcp_rate_limit };
+    let router = belfry_server::router(&engine.ops(), options);
+    let doors = tokio::spawn(belfry_server::serve(listener, router, shutdown.clone()));
+    engine.run(shutdown).await;
+    Ok(doors.await?)
 }

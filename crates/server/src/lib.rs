@@ -19,27 +19,26 @@ use tower_http::catch_panic::CatchPanicLayer;
 
 pub use connections::serve;
 
+/// MCP requests a minute for each token, unless the operator says otherwise.
+pub const MCP_RATE_LIMIT: u32 = 120;
+
 pub struct Options {
-    /// MCP requests a minute for each token; 0 for no limit.
+    /// Where the server listens. It starts links for as long as no public URL is set.
+    pub origin: String,
+    /// 0 for no limit.
     pub mcp_rate_limit: u32,
 }
 
-impl Default for Options {
-    fn default() -> Self {
-        Self { mcp_rate_limit: 120 }
-    }
-}
-
 /// Every door of `belfry serve`.
-pub fn router(ops: &Ops, options: &Options) -> Router {
-    Router::new()
+pub fn router(ops: &Ops, options: Options) -> Router {
+    let app = Router::new()
         .merge(rest::router(ops))
         .merge(describe::router())
         .merge(mcp::router(ops, options.mcp_rate_limit))
         .merge(runtime::router(ops.clone()))
-        .merge(public::router(ops.clone()))
         .layer(map_response(no_sniffing))
-        .layer(CatchPanicLayer::new())
+        .layer(CatchPanicLayer::new());
+    public::around(app, ops.clone(), options.origin)
 }
 
 async fn no_sniffing(mut response: Response) -> Response {
