@@ -2,6 +2,8 @@
 
 mod evidence;
 mod platform;
+#[cfg(test)]
+mod tests;
 mod tools;
 
 use std::sync::Arc;
