@@ -17,7 +17,7 @@ use belfry_responder::{Responder, Settings};
 use belfry_store::Store;
 use clap::ArgAction;
 use clap::builder::BoolishValueParser;
-use tokio::time::timeout;
+use tokio::time::{sleep, timeout};
 
 use self::inbox::Inbox;
 use self::operator::{Nobody, OperatorWebhook};
@@ -30,6 +30,7 @@ const REAL: &str = "openstatus";
 const MOCK: &str = "openstatus mock";
 /// Events are lost while nothing listens, so the start does not wait long for OpenStatus.
 const CREDENTIALS_TIMEOUT: Duration = Duration::from_secs(3);
+const RETRY: Duration = Duration::from_secs(15);
 
 /// The secrets OPENSTATUS_API_KEY and WEBHOOK_SECRET, and the optional OPERATOR_WEBHOOK_URL, come
 /// from the environment.
@@ -180,7 +181,7 @@ async fn list_others(responder: &Responder) {
     let others = loop {
         match responder.incidents_of_others().await {
             Ok(others) => break others,
-            Err(_) => tokio::time::sleep(Duration::from_secs(30)).await,
+            Err(_) => sleep(RETRY).await,
         }
     };
     for (page, report) in others {
@@ -197,6 +198,7 @@ async fn list_others(responder: &Responder) {
 async fn follow(store: &Store) {
     while let Err(error) = store.follow().await {
         tracing::warn!(%error, "could not read the database");
+        sleep(RETRY).await;
     }
 }
 

@@ -1,23 +1,49 @@
 //! What Belfry itself knows of a monitor: its diagnosis, its checks, its baseline and its neighbours.
 
+use std::time::{Duration, Instant};
+
 use belfry_domain::Time;
+use belfry_domain::diagnosis::{Failing, Neighbours};
 use belfry_domain::history::{Entry, Totals};
+use belfry_domain::id::MonitorId;
 use belfry_domain::monitor::Status;
 use belfry_domain::signal::{Condition, Signal};
 use belfry_domain::time::DAY;
 use belfry_ops::Ops;
 use belfry_responder::platform::{Evidence, Finding};
+use belfry_store::Db;
 use serde_json::{Map, Value, json};
+use tokio::sync::Mutex;
 
 const RECENT_CHECKS: usize = 10;
+const FAILING_KEPT: Duration = Duration::from_secs(1);
 
-pub async fn gather(ops: &Ops, signal: &Signal) -> belfry_store::Result<Evidence> {
+/// Every failing monitor, read once for all the evidence that a storm's pages gather together.
+#[derive(Default)]
+pub struct WhoFails(Mutex<Option<(Instant, Failing)>>);
+
+impl WhoFails {
+    async fn neighbours(&self, db: &mut Db, id: MonitorId) -> belfry_store::Result<Neighbours> {
+        let mut kept = self.0.lock().await;
+        let fresh = match kept.take().filter(|(at, _)| at.elapsed() < FAILING_KEPT) {
+            Some(fresh) => fresh,
+            None => db.failing().await.map(|failing| (Instant::now(), failing))?,
+        };
+        Ok(kept.insert(fresh).1.neighbours(id))
+    }
+}
+
+pub async fn gather(
+    ops: &Ops,
+    failing: &WhoFails,
+    signal: &Signal,
+) -> belfry_store::Result<Evidence> {
     let (id, mut db) = (signal.monitor, ops.store.snapshot().await?);
     let Some(monitor) = db.monitor(id).await? else { return Ok(Evidence::default()) };
     let state = db.kept(&[id]).await?.remove(&id).map(|kept| kept.state);
     let mut diagnosis = None;
     if let Some(outage) = state.as_ref().and_then(|state| state.outage) {
-        let neighbours = db.failing().await?.neighbours(id);
+        let neighbours = failing.neighbours(&mut db, id).await?;
         diagnosis = db.diagnosis(outage.id).await?.map(|diagnosis| diagnosis.among(neighbours));
     }
     let checks = db.checks(id, Time::EPOCH..Time::MAX, RECENT_CHECKS).await?;

@@ -30,7 +30,7 @@ pub async fn signal(tx: &mut Tx, news: &News, now: Time) -> belfry_store::Result
 
 /// Runs on every node until `stop`.
 pub async fn run(ops: Ops, author: Author, stop: CancellationToken) -> Result<(), Failure> {
-    let pages = Arc::new(OwnPages { ops: ops.clone() });
+    let pages = Arc::new(OwnPages { ops: ops.clone(), failing: <_>::default() });
     let responder = Responder {
         key: KEY.into(),
         store: ops.store,

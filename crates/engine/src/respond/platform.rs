@@ -14,10 +14,11 @@ use belfry_responder::platform::{Evidence, Interest, Page, Platform, PlatformErr
 use belfry_responder::words::ReadTools;
 use belfry_responder::{Notice, Operator};
 
-use super::evidence;
+use super::evidence::{self, WhoFails};
 
 pub struct OwnPages {
     pub ops: Ops,
+    pub failing: WhoFails,
 }
 
 /// Only a failure of the store can come from a commit whose outcome is unknown.
@@ -40,7 +41,7 @@ impl Platform for OwnPages {
     }
 
     async fn evidence(&self, standing: &Standing) -> Evidence {
-        evidence::gather(&self.ops, &standing.signal).await.unwrap_or_else(|error| {
+        evidence::gather(&self.ops, &self.failing, &standing.signal).await.unwrap_or_else(|error| {
             tracing::warn!(%error, "going on without evidence");
             Evidence::default()
         })

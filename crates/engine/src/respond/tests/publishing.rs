@@ -31,7 +31,7 @@ async fn a_failure_is_published_under_its_public_name_and_resolved_with_a_run_fo
     assert_eq!(run["workings"]["evidence"][0]["found"]["diagnosis"]["status_code"], 503);
     let runs = shop.call("list_responder_runs", json!({ "status_page_id": 1 })).await;
     assert_eq!(runs["data"][0]["step"], "resolved");
-    let deeds = shop.ops.store.read().await.unwrap().deeds(Slice::ALL).await.unwrap();
+    let deeds = shop.ops.store.read().await.unwrap().audit(None, Slice::ALL).await.unwrap();
     let by_it = deeds.iter().filter(|(_, deed)| deed.actor == "responder");
     assert_eq!(
         by_it.map(|(_, it)| &it.operation).collect::<Vec<_>>(),
