@@ -52,20 +52,21 @@ unexpected_status = { $since }requests to { $names }{ $origin } have been gettin
 redirect_loop = { $since }requests to { $names }{ $origin } have been caught in a redirect loop.
 wrong_content = { $since }requests to { $names }{ $origin } have been returning unexpected content.
 protocol_error = { $since }requests to { $names }{ $origin } have been getting invalid responses.
-slow = { $since }{ $names } { $count ->
-        [one] has
-       *[other] have
-    } been answering { $slowly }{ $place }.
+en-be = { $start ->
+        [unknown] { $count ->
+            [one] is
+           *[other] are
+        }
+       *[known] { $count ->
+            [one] has been
+           *[other] have been
+        }
+    }
+slow = { $since }{ $names } { en-be } answering { $slowly }{ $place }.
 push_missed = { $since }scheduled activity for { $names } has been overdue.
-down = { $since }{ $names } { $count ->
-        [one] has
-       *[other] have
-    } not been working{ $place }.
-degraded = { $since }{ $names } { $count ->
-        [one] has
-       *[other] have
-    } had degraded performance{ $place }.
-mixed = { $since }{ $names } have not been working normally{ $place }.
+down = { $since }{ $names } { en-be } unavailable{ $place }.
+degraded = { $since }{ $names } { en-be } experiencing degraded performance{ $place }.
+mixed = { $since }{ $names } { en-be } disrupted{ $place }.
 unaffected-elsewhere = Other regions are unaffected.
 still-succeeds = Requests still succeed.
 

@@ -3,7 +3,6 @@
 
 use belfry_domain::{Cause, Time};
 
-use super::clauses::is_subject;
 use super::figures::{Amount, Figure};
 use super::lexicon::{Area, Meaning, Term};
 use super::reading::Token;
@@ -38,7 +37,8 @@ pub enum Claim<'a> {
     StartedAt(i64),
     StartedOn(Time),
     StartedDaysAgo(u32),
-    TimeIs(i64),
+    /// The start, or the present.
+    AsOf(i64),
     Span(Amount),
     Ratio(Amount),
     /// No facts could support it, for this reason.
@@ -58,14 +58,17 @@ pub struct Statement<'t, 'a> {
     pub claims: Vec<(Claim<'a>, &'t str)>,
 }
 
-struct Words<'t, 'a>(&'t [Token<'a>]);
+pub struct Words<'t, 'a>(pub &'t [Token<'a>]);
 
 /// `before` is the mood of the sentence's previous clause, which "but not in Asia" reverses.
 pub fn statement<'t, 'a>(tokens: &'t [Token<'a>], before: Mood) -> Statement<'t, 'a> {
     let words = Words(tokens);
     let mut claims = words.states(before);
     let says = |wanted: fn(&Claim) -> bool| claims.iter().any(|(claim, _)| wanted(claim));
-    let mood = if says(|it| matches!(it, Claim::Succeeds | Claim::Well | Claim::Resolved)) {
+    let slowly = says(|it| matches!(it, Claim::Symptom(_) | Claim::Degraded));
+    let mood = if says(|it| matches!(it, Claim::Well | Claim::Resolved))
+        || (says(|it| *it == Claim::Succeeds) && !slowly)
+    {
         Mood::Good
     } else if says(|it| !matches!(it, Claim::Improving | Claim::Unknown | Claim::Never(_))) {
         Mood::Bad
@@ -76,7 +79,7 @@ pub fn statement<'t, 'a>(tokens: &'t [Token<'a>], before: Mood) -> Statement<'t,
     if mood == Mood::Good && scope.iter().any(|(it, _)| is_local(it)) {
         claims.retain(|(claim, _)| !matches!(claim, Claim::Succeeds | Claim::Well));
     }
-    let forbidden = words.forbidden(mood, &claims);
+    let forbidden = super::forbidden::forbidden(&words, mood, &claims);
     claims.extend(scope.into_iter().chain(words.figures()).chain(forbidden));
     Statement { mood, claims }
 }
@@ -85,22 +88,24 @@ fn is_local(claim: &Claim) -> bool {
     matches!(claim, Claim::WorksIn(_) | Claim::WorksElsewhere | Claim::FailsSomewhere)
 }
 
-type Claims<'t, 'a> = Vec<(Claim<'a>, &'t str)>;
+pub type Claims<'t, 'a> = Vec<(Claim<'a>, &'t str)>;
 
 impl<'t, 'a> Words<'t, 'a> {
-    fn find(&self, meaning: Meaning) -> Option<&'t str> {
+    pub fn find(&self, meaning: Meaning) -> Option<&'t str> {
         self.0.iter().find(|token| token.is(meaning)).map(|token| &*token.text)
     }
 
-    fn has(&self, meaning: Meaning) -> bool {
+    pub fn has(&self, meaning: Meaning) -> bool {
         self.find(meaning).is_some()
     }
 
     /// Whether "normal" is a yardstick here, as in "slower than the normal 200 ms".
-    fn compares(&self) -> bool {
+    pub fn compares(&self) -> bool {
         self.0.iter().any(|token| match token.term {
             Term::Figure(Figure::Span(amount)) => amount.unit <= 1e3,
-            term => matches!(term, Term::Figure(Figure::Ratio(_)) | Term::Symptom([Cause::Slow])),
+            term => {
+                matches!(term, Term::Figure(Figure::Ratio(_)) | Term::Symptom([Cause::Slow, ..]))
+            }
         })
     }
 
@@ -114,7 +119,7 @@ impl<'t, 'a> Words<'t, 'a> {
         let mild = self.has(Normal) || self.has(Well);
         for token in self.0 {
             let claim = match (token.term, denial.is_some()) {
-                (Term::Word(Not), _) => {
+                (Term::Word(Not | Cannot), _) => {
                     denial = Some(&token.text);
                     continue;
                 }
@@ -128,6 +133,9 @@ impl<'t, 'a> Words<'t, 'a> {
                     Claim::Troubled
                 }
                 (Term::Word(Function | Succeeds) | Term::Topic(_), true) => Claim::Troubled,
+                (Term::Word(Trouble | Failure), true) if self.has(Past) => {
+                    Claim::Never("the facts do not say what was spared")
+                }
                 (Term::Word(Failure), true) => Claim::Succeeds,
                 (Term::Word(Trouble | Degraded) | Term::Symptom(_), true) => Claim::Well,
                 (Term::Word(Trouble), false) => Claim::Troubled,
@@ -148,6 +156,7 @@ impl<'t, 'a> Words<'t, 'a> {
             claims.push((claim, &*token.text));
         }
         claims.extend(denial.map(|word| match before {
+            _ if self.has(Cannot) => (Claim::Down, word),
             Mood::Bad => (Claim::Well, word),
             Mood::Good => (Claim::Troubled, word),
             Mood::Neither => (Claim::Never("it is not clear what it denies"), word),
@@ -187,6 +196,8 @@ impl<'t, 'a> Words<'t, 'a> {
     fn scope(&self, mood: Mood) -> Claims<'t, 'a> {
         use Meaning::*;
         let good = mood == Mood::Good;
+        let placed =
+            self.has(Somewhere) || self.0.iter().any(|it| matches!(it.term, Term::Area(_)));
         let claims = self.0.iter().flat_map(|token| {
             let claims = match token.term {
                 Term::Area(area) if good && !self.has(Outside) => vec![Claim::WorksIn(area)],
@@ -194,6 +205,9 @@ impl<'t, 'a> Words<'t, 'a> {
                 Term::Area(area) => vec![Claim::FailsIn(area)],
                 Term::Word(Elsewhere | Outside) if good => vec![Claim::WorksElsewhere],
                 Term::Word(Elsewhere | Outside) => vec![Claim::Never("it does not say where")],
+                Term::Word(Only) if !placed => {
+                    vec![Claim::Never("the facts do not say what else is spared")]
+                }
                 Term::Word(Only) if !good => vec![Claim::WorksElsewhere],
                 Term::Word(Everywhere | Total) if good => vec![Claim::Complete],
                 Term::Word(Every) => vec![Claim::Complete],
@@ -217,7 +231,7 @@ impl<'t, 'a> Words<'t, 'a> {
                 Term::Figure(Figure::Clock(_, false)) => {
                     Claim::Never("a time needs “UTC” after it")
                 }
-                Term::Figure(Figure::Clock(minutes, _)) if self.has(AsOf) => Claim::TimeIs(minutes),
+                Term::Figure(Figure::Clock(minutes, _)) if self.has(AsOf) => Claim::AsOf(minutes),
                 Term::Figure(Figure::Clock(minutes, _)) => Claim::StartedAt(minutes),
                 Term::Figure(Figure::Date(day)) => Claim::StartedOn(day),
                 Term::Figure(Figure::Span(amount)) => Claim::Span(amount),
@@ -233,35 +247,5 @@ impl<'t, 'a> Words<'t, 'a> {
             Some((claim, &*token.text))
         });
         claims.collect()
-    }
-
-    /// A forecast, a guessed cause, or a claim that a person has acted.
-    fn forbidden(&self, mood: Mood, states: &Claims) -> Claims<'t, 'a> {
-        use Meaning::*;
-        let timed = self.0.iter().any(|token| match token.term {
-            Term::Figure(Figure::Span(amount)) => amount.unit > 1e3,
-            term => matches!(term, Term::Figure(Figure::Clock(..)) | Term::Word(Improving)),
-        });
-        let forecast =
-            self.find(Will).filter(|_| timed || (mood == Mood::Good && !self.compares()));
-
-        let observed = |claim: &Claim| matches!(claim, Claim::Symptom(_) | Claim::Unknown);
-        let blames = self.0.iter().skip_while(|token| !token.is(Because)).any(is_subject);
-        let cause =
-            self.find(Because).filter(|_| blames || !states.iter().any(|it| observed(&it.0)));
-
-        let after_we = self.0.iter().skip_while(|token| !token.is(We)).skip(1);
-        let deed = after_we
-            .filter(|token| !matches!(token.term, Term::Word(Plain | Will | Not | Again | Past)))
-            .take(1)
-            .find(|token| !token.is(Say) && !token.is(Know));
-        [
-            forecast.map(|word| (Claim::Never("it foretells a recovery or a time"), word)),
-            cause.map(|word| (Claim::Never("the facts give no such cause"), word)),
-            deed.map(|token| (Claim::Never("it says that someone has acted"), &*token.text)),
-        ]
-        .into_iter()
-        .flatten()
-        .collect()
     }
 }

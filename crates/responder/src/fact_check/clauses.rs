@@ -42,8 +42,8 @@ pub fn clauses<'t, 'a>(sentence: &'t [Token<'a>]) -> Vec<Clause<'t, 'a>> {
 }
 
 fn is_joint(token: &Token) -> bool {
-    use Meaning::{And, Because, But, Comma};
-    matches!(token.term, Term::Word(And | Comma | But | Because))
+    use Meaning::{And, Because, But, Comma, Hence};
+    matches!(token.term, Term::Word(And | Comma | But | Hence | Because))
 }
 
 pub fn is_subject(token: &Token) -> bool {
@@ -68,7 +68,10 @@ fn states_something(stretch: &[Token]) -> bool {
         Term::Word(Normal) => !measures,
         Term::Word(meaning) => matches!(
             meaning,
-            Not | Because
+            Not | Cannot
+                | Will
+                | Update
+                | Because
                 | We
                 | Trouble
                 | Failure

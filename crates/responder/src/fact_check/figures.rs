@@ -27,7 +27,7 @@ pub struct Amount {
     pub value: f64,
     /// The smallest unit that it was given in.
     pub unit: f64,
-    /// `Over`, `Under`, or `Normal` for what is said to be typical.
+    /// `Over`, `Under`, or else `Normal` or `Yardstick` for what is said to be typical.
     pub qualifier: Option<Meaning>,
 }
 
@@ -92,7 +92,8 @@ fn with_unit(number: &Token, unit: &Token, earlier: &[Token]) -> Option<Figure> 
         _ => return None,
     };
     let nearby = earlier.iter().rev().take(3).find(|token| !token.is(Plain));
-    let qualifier = [Over, Under, Normal].into_iter().find(|&it| nearby.is_some_and(|t| t.is(it)));
+    let qualifier =
+        [Over, Under, Normal, Yardstick].into_iter().find(|&it| nearby.is_some_and(|t| t.is(it)));
     let amount = |unit: f64| Amount { value: value * unit, unit, qualifier };
     let count = (value.fract() == 0.0).then_some(value as usize);
     let Term::Word(meaning) = unit.term else { return None };

@@ -1,5 +1,6 @@
 //! Works out which components each clause is about, and holds its claims to them.
 
+use std::collections::HashSet;
 use std::mem::discriminant;
 
 use itertools::Itertools;
@@ -13,9 +14,6 @@ use super::reading::Token;
 use super::truth::Truth;
 use crate::facts::{PublicFacts, Step};
 
-/// When no more than this many fail, a message that leaves one out misleads.
-const ALWAYS_NAMED: usize = 3;
-
 pub struct Judge<'t, 'a> {
     truth: Truth<'a>,
     tokens: &'t [Token<'a>],
@@ -23,6 +21,8 @@ pub struct Judge<'t, 'a> {
     subjects: Vec<Component<'a>>,
     /// Whether they were named in this sentence.
     fresh: bool,
+    /// All that have been named or counted.
+    covered: HashSet<&'a str>,
     /// Whether anything was said about the state that the report is there to tell.
     told: bool,
     objections: Vec<String>,
@@ -34,12 +34,17 @@ impl<'t, 'a> Judge<'t, 'a> {
             Term::Area(area) => Some(area),
             _ => None,
         });
-        let truth = Truth { facts, mentioned: areas.collect() };
+        let truth = Truth {
+            facts,
+            mentioned: areas.collect(),
+            says_everywhere: tokens.iter().any(|token| token.is(Meaning::Everywhere)),
+        };
         Self {
             truth,
             tokens,
             subjects: Vec::new(),
             fresh: false,
+            covered: HashSet::new(),
             told: false,
             objections: Vec::new(),
         }
@@ -58,31 +63,28 @@ impl<'t, 'a> Judge<'t, 'a> {
         if !self.told {
             self.objections.push(format!("The {part} does not say what state the service is in."));
         }
-        if part == "message" {
-            self.require_names();
+        let left_out = self.truth.facts.failing.iter().find(|it| !self.covered.contains(&*it.name));
+        if let Some(trouble) = left_out.filter(|_| part == "message") {
+            self.objections.push(format!("The message neither names nor counts {}.", trouble.name));
         }
         self.objections
-    }
-
-    fn require_names(&mut self) {
-        let failing = &self.truth.facts.failing;
-        let counted = self.tokens.iter().any(|token| count_of(token).is_some());
-        let named = names_in(self.tokens);
-        if failing.len() <= ALWAYS_NAMED && !counted {
-            let missing = failing.iter().filter(|&it| !named.contains(&Component::Failing(it)));
-            self.objections
-                .extend(missing.map(|it| format!("The message leaves out {}.", it.name)));
-        }
     }
 
     fn judge(&mut self, clause: &Clause<'t, 'a>, statement: &Statement<'t, 'a>) {
         let named = names_in(clause.tokens);
         let counts: Vec<_> =
             clause.tokens.iter().filter(|token| count_of(token).is_some()).collect();
+        if let Some(hence) = clause.tokens.iter().find(|token| token.is(Meaning::Hence))
+            && !self.subjects.is_empty()
+            && named.iter().any(|it| !self.subjects.contains(it))
+        {
+            self.objections.push(format!("“{}” blames one service for another.", hence.text));
+        }
         if !named.is_empty() || !counts.is_empty() {
             self.subjects = counts
                 .iter()
                 .fold(named.clone(), |_, count| self.counted(count, &named, statement));
+            self.covered.extend(self.subjects.iter().map(|it| it.name()));
             self.fresh = true;
         }
         let subjects = self.subjects_of(clause, statement.mood);
@@ -177,9 +179,16 @@ impl<'t, 'a> Judge<'t, 'a> {
     fn tells_the_state(&self, clause: &Clause, statement: &Statement) -> bool {
         let facts = self.truth.facts;
         let says = |wanted| statement.claims.iter().any(|&(claim, _)| claim == wanted);
-        let past = clause.tokens.iter().any(|token| token.is(Meaning::Past));
+        let has = |meaning| clause.tokens.iter().any(|token| token.is(meaning));
+        let past = has(Meaning::Past) && !has(Meaning::Still);
         match (facts.failing.is_empty(), facts.recovered.is_empty()) {
-            (false, _) => (statement.mood == Mood::Bad && !past) || says(Claim::Improving),
+            (false, _) => {
+                let measures = statement
+                    .claims
+                    .iter()
+                    .any(|it| matches!(it.0, Claim::Span(_) | Claim::Ratio(_) | Claim::Status(_)));
+                ((statement.mood == Mood::Bad || measures) && !past) || says(Claim::Improving)
+            }
             (true, false) => statement.mood == Mood::Good || says(Claim::Improving),
             (true, true) => says(Claim::Unknown),
         }

@@ -46,10 +46,10 @@ impl Area {
 #[rustfmt::skip]
 pub enum Meaning {
     Plain, Refused,
-    And, Comma, But, Because,
-    Not, If, Will, Past, Again, AsOf, We, Say, Know,
-    Trouble, Failure, Degraded, Function, Succeeds, Normal, Well, Recovered, Resolved,
-    Improving, Worse, Returned, Unknown,
+    And, Comma, But, Hence, Because,
+    Not, Cannot, If, Will, Past, Still, Again, AsOf, We, Say, Update, Know,
+    Trouble, Failure, Degraded, Function, Succeeds, Normal, Yardstick, Well, Recovered,
+    Resolved, Improving, Worse, Returned, Unknown,
     Everywhere, Somewhere, Several, SomeUsers, Total, Elsewhere, Outside, Only, Throughout, Every,
     Milliseconds, Seconds, Minutes, Hours, Days, Times, Services, OtherServices, Regions, Utc,
     Today, Yesterday, Over, Under,

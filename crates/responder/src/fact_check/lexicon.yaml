@@ -8,90 +8,113 @@ meanings:
   plain: >-
     ", ', 're, 's, 've, (, ), :, ~, “, ”, a, able, about, accordingly, across, active, actively,
     actually, additionally, affected region(s), afterwards, against, ago, alongside, already, also,
-    am, among, an, another update, answer time(s), any, anybody, anyone, appear(s|ed|ing),
-    approximately, are, around, as, as a result, as before, as well, at, at present, at the moment,
-    at this time, attempt(s|ed|ing), average, averaging, away, based, be, bear, became, become(s),
-    becoming, been, began, begin(s|ning), begun, being, between, both, browser(s), by, call(s), can,
-    check back, checking back, client(s), code(s), come(s), coming, compared, compared to|with,
-    component, concern(s|ing), condition(s), connecting from, considerably, consistently,
-    continue(s|d) to, continuing to, could, current(ly), customer(s), dear, details, did, direction,
-    display(s|ed|ing), do(es), during, each, either, elevated, encounter(s|ed|ing), even,
-    eventually, face(s|d), facing, fairly, far, feel(s), find(s), first, following, for, for now,
-    found, from, further, get(s), getting, give(s), giving, go(es|ing), got, had to,
-    happen(s|ed|ing), has, has|have had, have, having, hello, here, high(er), hit(s|ting), how,
-    http, https, if you, in, in addition, in place of, in response, in the meantime, incident,
-    including, inconvenience, increase in, increased, instead, instead of, into,
-    involve(s|d), involving, is, it, its, just, keep(s), last, later, latest, lead(s|ing),
-    leave(s), leaving, level(s), like, likely, load times, loading times, located, location,
+    am, among, an, another update, answer time(s), any, anybody, anyone, anything, anywhere,
+    appear(s|ed|ing), approx, approx ., approximately, are, area, around, arrive(s|d), arriving, as,
+    as before, as well, at, at first, at present, at the moment, at this time, attempt(s|ed|ing),
+    average, averaging, away, based, be, bear, bearing, became, become(s), becoming, been, began,
+    begin(s|ning), begun, being, besides, between, beyond, both, browser(s), by, call(s), came, can,
+    case, check back, checking back, client(s), climbed, code(s), come(s), coming, compared,
+    compared to|with, component, concerning, condition(s), connecting from, considerably,
+    consistently, contain(s|ing), continue(s|d) to, continued, continuing to, could, course,
+    current(ly), customer(s), dear, deliver(s|ed|ing), described, did, direction, display(s|ed|ing),
+    disruptive, do(es), during, each, earliest, effect, either, elevated, encounter(s|ed|ing),
+    entering, especially, even, eventually, example, face(s|d), facing, fairly, far, feel(s), felt,
+    find(s), first, following, for, for now, form, found, from, frustrating, frustration, further,
+    get(s), getting, give(s), given, giving, go(es|ing), gone, good news, got, gotten, had to,
+    happen(s|ed|ing), has, has|have had, have, having, heads up, hello, here, hi, high(er),
+    hit(s|ting), how, http, https, if you, immediately, in, in addition, in place of, in response,
+    in the meantime, in total, incident, including, inconvenience, inconvenient, increase in,
+    increased, indicate(s), initially, instead, instead of, into, involve(s|d), involving, is, it,
+    its, itself, jumped, just, keep(s), keeping, last, later, later on, latest, leave(s), leaving,
+    left, let, level(s), like, likely, listed, load times, loading times, located, location,
     look(s|ing), made, make(s), making, markedly, may, mean(s|ing), meanwhile, median, message(s),
-    might, moment, more, much, need(s), next, no change, notably, note, notice(s|d),
-    noticeable, noticeably, now, occur(s|red|ring), of, on, open, opening, originating, our,
-    page(s), particularly, past, patience, people, performance, period, please, point, possible,
-    present, produce(s), producing, quite, rate(s), rather, rather than, really, receive(s|d),
-    receiving, refresh(ing), regarding, region(al), relative, reload(ing), remain(s|ed|ing),
-    replies, reply, report(s|ed|ing), request(s), response time(s), response(s), result(s|ing),
-    retry, return(s|ing), right now, roughly, run into, same, seem(s), seen, send(s|ing), sent,
-    separately, service, show(s|ed|ing|n), significant(ly), similar(ly), since, sincerely,
-    situation, so far, somewhat, specifically, speed(s), start(s|ed|ing), state, status,
-    stay(s|ed|ing), still, substantially, such as, take(s|n), taking, than,
-    than usual|normal|typical|expected, that, the, their, them, then, there, therefore, these, they,
-    things, this, those, through, thus, time, to, too, traffic from|to, tried, tries, try again,
-    try(ing), unchanged, understanding, unfortunately, user(s), versus, very, via, view(ing),
-    visitor(s), vs, vs ., wait(s|ing), way, what, where, which, who, whose, with us, within, would,
-    yet, you, your, yourself
+    met with, might, moment, more, much, navigating, need(s), next, no change, notably, note, noted,
+    notice(s|d), noticeable, noticeably, now, occur(s|red|ring), of, on, onward(s), open, opened,
+    opening, originating, otherwise, our, page(s), particularly, partway, past, patience, people,
+    performance, period, place, please, point, possible, present, presenting, presently, presents,
+    pretty, produce(s), producing, quite, rate(s), rather, rather than, reader(s), really,
+    receive(s|d), receiving, refresh(ing), regarding, region(al), relative, reload(ing), remained,
+    remaining, replies, reply, report(s|ed|ing), request(s), response time(s), response(s),
+    result(s), retry, return(s|ing), right away, right now, risen, rose, roughly, run into, same,
+    seem(s), seen, send(s|ing), sending, sent, separately, service, shopper(s), short,
+    show(s|ed|ing|n), significant(ly), similar(ly), simply, since, sincerely, situation, so far,
+    somewhat, specifically, speed(s), start(s|ed|ing), starting from, state, status, stay(s|ed|ing),
+    substantially, such as, surface(s|d), take(s|n), taking, temporarily, temporary, than,
+    than usual|normal|typical|expected, that, the, their, them, then, there, these, they, things,
+    this, those, through, throughout this, throw(s|ing), time, timing, to, together, too, took,
+    total, total of, toward(s), traffic from|to, tried, tries, try again, try(ing), unchanged,
+    understanding, unfortunately, unusual(ly), upon, us, user(s), versus, very, very much, via,
+    view(ing), viewer(s), visible, visitor(s), vs, vs ., wait(s|ing), way, went, what, where, which,
+    who, whose, with us, within, would, writing, yet, yield(s|ing), you, your, yourself
 
   # Made of allowed words, yet more than the facts hold.
   refused: >-
     all services|components, all other|our services|components, all of our services,
     high(er)|increased|elevated load|requests|use|traffic, under load, load on, working on,
-    working to, more users|customers|requests than, looking into|at
+    working to, more users|customers|requests than, looking into|at, not secure
 
   # What separates one statement from the next.
   and: and, or, as well as, along with, plus
-  comma: with, so, causing
-  but: but, while, whereas, although, though, however, ;, —, –, except
+  comma: with
+  but: but, while, whereas, although, though, however, ;, —, –, except, whilst
+  hence: so, causing, leading|leads|led to, resulting|results in, as a result, therefore, thus, consequently
   because: because, because of, due to, caused by, owing to, as a result of, cause, the result of, related to
 
   not: >-
-    no, not, never, neither, nor, cannot, unable, without, no longer, fail(s|ed|ing) to,
-    isn't, aren't, wasn't, weren't, doesn't, don't, didn't, hasn't, haven't, can't, couldn't,
-    won't, yet to, prevent(s|ing), lack
+    no, not, never, neither, nor, without, no longer, isn't, aren't, wasn't, weren't, doesn't,
+    don't, didn't, hasn't, haven't, won't, yet to, lack
+  cannot: cannot, can't, couldn't, unable, not be able, fail(s|ed|ing) to, prevent(s|ed|ing)
   if: if, when, whenever, once, until, whether, as soon as, ensure, make sure, verify, before
   will: will, 'll, should, shall, expect(s|ed|ing), soon, shortly, going to
-  past: was, were, had, earlier, previous(ly), lasted, lasting, after, experienced, duration, brief(ly), recent, total of, in total, total
+  past: >-
+    was, were, had, earlier, previous(ly), lasted, lasting, after, experienced, duration, brief(ly),
+    recent
+  still: still, remain(s)
   again: again, once again, once more
   as_of: as of, as at
   we: we
   # All that "we" may be said to do: the responder itself does these.
   say: >-
     see(s|ing), saw, observe(s|d), observing, detect(s|ed|ing), experience(s), experiencing,
-    apologize, apologise, apologies, sorry, regret, appreciate, thank(s), update(s|d), post(ed|ing),
-    share(d), provide(d), follow, watch(ing), let you know, keep you informed|updated|posted,
-    to|will|'ll monitor, are|'re|keep|continue monitoring, continue|continuing to monitor,
-    being monitored, closely, more information, as it becomes available, as they become available,
-    is|are available here, we know more, we learn more, cause(s|d) you, may|has|have cause(d), things|situation change(s),
-    anything changes, situation has changed, symptoms have changed, as the situation develops
-  know: know(n), confirm(ed|ing), information, tell, say, determine, visibility, data on|for|about, clear
+    apologize, apologise, apologies, sorry, regret, appreciate, thank(s), post(ed|ing), share(d),
+    provide(d), watch(ing), let you know, keep you informed|updated|posted, to|will|'ll monitor,
+    are|'re|keep|continue monitoring, continue|continuing to monitor, being monitored, closely,
+    more information, as it becomes available, as they become available, is|are available here,
+    we know more, we learn more, cause(s|d) you, may|has|have cause(d), things|situation change(s),
+    anything changes, situation has changed, symptoms have changed, as the situation develops,
+    understand, realize, realise, recognize, recognise, know this|that|how, are|'re keeping,
+    have it, ask, recommend, suggest, inconvenience this may cause, this has caused,
+    this may have caused, this causes, this caused, this is causing
+  # As a noun it could also be a change to the product.
+  update: update(s|d), update(s) will|to follow, more to follow
+  know: >-
+    know(n), confirm(ed|ing), information, tell, say, determine, visibility, data on|for|about,
+    clear, details
 
   trouble: >-
     problem(s), issue(s), disrupt(ed|ion|ions), affect(s|ed|ing), impact(s|ed|ing), trouble,
     difficult(y|ies), ongoing, continue(s), continuing, persist(s|ed|ing), unresolved, impaired,
-    interrupt(ed|ion|ions), symptom(s), struggling
+    interrupt(ed|ion|ions), symptom(s), struggling, problem(s)|issue(s)|trouble|difficulties with
 
   failure: >-
-    fail(s|ed|ing|ure|ures), error(s|ing), down, unavailab(le|ility), outage(s), offline, inaccessible,
-    unsuccessful, broken, stopped working|responding, downtime, rejected, rejecting, turned away
+    fail(s|ed|ing|ure|ures), error(s|ing), down, unavailab(le|ility), outage(s), offline,
+    inaccessible, unsuccessful, broken, stopped working|responding, downtime, rejected, rejecting,
+    turned away, block(s|ed|ing) access, error page(s), out of service
   degraded: degraded, degradation, reduced performance
   # Denied, these mean failure.
   function: >-
     use, using, access(ed|ing), reach(ed|ing), load(s|ed|ing), respond(s|ing), answer(s|ed|ing),
     complete(d|s), completing, serve(d|s), serving, handling, processed, processing, visit(ing),
-    accept(ed|ing), establish(ed|ing), go(es|ing) through, behaving, performing
+    accept(ed|ing), establish(ed|ing), go(es|ing) through, behaving, performing, behave(s),
+    perform(s)
   succeeds: >-
     succeed(s|ed|ing), successful(ly), work(s|ing), available, accessible, reachable, up, online,
     functional, functioning, usable, operating, running, run(s)
-  normal: >-
-    normal(ly), usual(ly), typical(ly), as expected, baseline, up from, correctly, properly, as it|they should
+  normal: normal(ly), usual(ly), typical(ly), as expected, correctly, properly, as it|they should
+  # Normal, but only as something to compare with.
+  yardstick: >-
+    a|the|its|their usual|normal|typical, up from, baseline,
+    as well as it|they normally|usually do(es), gone|risen|rose|climbed|jumped|increased from
   well: unaffected, healthy, fine, operational, stable, smoothly, okay, ok
   recovered: >-
     recovered, recovery, restored, back, returned|return to, stopped, ended, cleared, subsided,
@@ -99,7 +122,9 @@ meanings:
   resolved: resolved, fully resolved, closed, resolution of
   improving: recovering, improving, improved, improvement, partial(ly) recovered|recovery|restored, signs of recovery
   worse: worse, worsened, worsening, spread(ing), grown, growing, widened, expanded, escalated, additional, increasing, rising
-  returned: has|have returned, recurred, recurring, recurrence, reopened, come|came back
+  returned: >-
+    has|have returned, recurred, recurring, recurrence, reopened, come|came back,
+    error(s)|problem(s)|issue(s)|timeouts|disruption is|are back, after a short|brief recovery
   unknown: unknown, unconfirmed, unclear, uncertain
 
   everywhere: >-
@@ -154,10 +179,12 @@ symptoms:
     trouble: server error(s), server side error(s), 5xx
   - causes: [slow]
     trouble: >-
-      slow(er|ly|ness|ed|down|downs), slowed down, sluggish, delay(s|ed), longer, lag(gy|ging),
+      slow(er|ly|ness|ed|down|downs), slowed down, sluggish, longer, lag(gy|ging),
       high(er)|elevated|increased latency|latencies, above normal|usual,
       high(er)|elevated|increased response|load time(s), higher than usual|normal
     topic: latency, latencies, quickly, fast
+  - causes: [slow, push_missed]
+    trouble: delay(s|ed)
   - causes: [connect_timeout, response_timeout]
     trouble: timeout(s), time(s|d) out, timing out, hang(s|ing), unresponsive, unanswered, too long
     topic: in time
@@ -173,10 +200,12 @@ symptoms:
   - causes: [connection_reset]
     trouble: reset(s|ting), drop(s|ped|ping), cut off, disconnect(s|ed|ions), closed|closing unexpectedly
   - causes: [dns]
-    trouble: cannot|can't be looked up, cannot|can't be resolved|found, not resolving, failing to resolve
+    trouble: >-
+      cannot|can't be looked up, cannot|can't be resolved|found, not resolving, not been resolving,
+      failing to resolve
     topic: dns, dns|name|address resolution, lookup(s)
   - causes: [dns, tls_name_mismatch]
-    topic: address, domain, domain name, name
+    topic: address(es), domain, domain name, name
   - causes: [tls_expired, tls_name_mismatch, tls_untrusted, tls_handshake]
     trouble: security warning(s)|error(s), warning(s)
     topic: secure(ly), tls, ssl, encrypted

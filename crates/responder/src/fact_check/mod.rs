@@ -7,6 +7,7 @@
 mod claims;
 mod clauses;
 mod figures;
+mod forbidden;
 mod judge;
 mod lexicon;
 mod reading;

@@ -15,6 +15,7 @@ pub struct Truth<'a> {
     pub facts: &'a PublicFacts,
     /// Every area in the text, which is what "elsewhere" leaves out.
     pub mentioned: Vec<Area>,
+    pub says_everywhere: bool,
 }
 
 impl Truth<'_> {
@@ -23,7 +24,7 @@ impl Truth<'_> {
         match (claim, component) {
             (Claim::WasTroubled, _) => true,
             (Claim::Complete, _) => !facts.sampled,
-            (Claim::TimeIs(minutes), _) => minutes == minutes_into_day(facts.now),
+            (Claim::AsOf(minutes), _) if minutes == minutes_into_day(facts.now) => true,
             (Claim::Span(amount), _) if facts.duration.is_some_and(|it| lasts(amount, it)) => true,
             (_, Component::Failing(trouble)) => self.holds_for_failing(claim, trouble),
             (Claim::Well | Claim::Succeeds | Claim::Improving, Component::Recovered(_)) => true,
@@ -36,6 +37,8 @@ impl Truth<'_> {
     fn holds_for_failing(&self, claim: Claim, trouble: &Trouble) -> bool {
         let (facts, scope) = (self.facts, &trouble.scope);
         let fails_in = |area: Area| scope.failing.iter().any(|&place| area.holds(place));
+        let named = |&place| self.mentioned.iter().any(|area| area.holds(place));
+        let covered = || scope.failing.iter().all(named);
         let whole = |area| match area {
             Area::Continent(continent) => !scope.partly.contains(&continent),
             Area::Place(_) => true,
@@ -52,7 +55,11 @@ impl Truth<'_> {
             Claim::Returned => facts.step == Step::Reopened,
             Claim::Improving => facts.step == Step::Monitoring,
 
-            Claim::FailsIn(area) => fails_in(area),
+            // To name one area of a failure everywhere suggests that the others are spared.
+            Claim::FailsIn(area) => {
+                fails_in(area)
+                    && (scope.extent == Extent::Partial || self.says_everywhere || covered())
+            }
             Claim::FailsThroughout(area) => fails_in(area) && whole(area),
             Claim::FailsEverywhere => scope.extent == Extent::Everywhere && !facts.sampled,
             Claim::FailsSomewhere => scope.extent == Extent::Partial,
@@ -66,13 +73,15 @@ impl Truth<'_> {
                 !fails_in(area) && scope.healthy.iter().any(|&it| area.holds(it))
             }
             Claim::WorksElsewhere => {
-                let named = |&place| self.mentioned.iter().any(|area| area.holds(place));
-                let covered = self.mentioned.is_empty() || scope.failing.iter().all(named);
-                scope.healthy_elsewhere && covered && !facts.sampled
+                scope.healthy_elsewhere
+                    && !facts.sampled
+                    && (self.mentioned.is_empty() || covered())
             }
 
             Claim::Status(number) => trouble.status().is_some_and(|code| f64::from(code) == number),
-            Claim::StartedAt(minutes) => trouble.since.map(minutes_into_day) == Some(minutes),
+            Claim::StartedAt(minutes) | Claim::AsOf(minutes) => {
+                trouble.since.map(minutes_into_day) == Some(minutes)
+            }
             Claim::StartedOn(day) => started(day),
             Claim::StartedDaysAgo(days) => started(facts.now - DAY * days),
             Claim::Span(amount) => {
@@ -97,7 +106,7 @@ fn lasts(amount: Amount, duration: Duration) -> bool {
 }
 
 fn takes(amount: Amount, (latency, typical): (f64, Option<f64>)) -> bool {
-    let said_to_be_typical = amount.qualifier == Some(Meaning::Normal);
+    let said_to_be_typical = matches!(amount.qualifier, Some(Meaning::Normal | Meaning::Yardstick));
     (!said_to_be_typical && amount.states(latency, 0.0))
         || typical.is_some_and(|typical| amount.states(typical, 0.0))
 }

@@ -36,7 +36,8 @@ impl PublicFacts {
                 (
                     (likeness >= Severity).then_some(trouble.degraded),
                     (likeness >= Symptom).then(|| trouble.symptom()),
-                    (likeness >= Scope).then(|| (trouble.status(), &trouble.scope)),
+                    (likeness >= Scope)
+                        .then(|| (trouble.status(), stated_scope(trouble, self.sampled))),
                     (likeness >= Start).then(|| start_minute(trouble)),
                 )
             });
@@ -49,6 +50,14 @@ impl PublicFacts {
                 .collect()
         })
     }
+}
+
+fn stated_scope(trouble: &Trouble, sampled: bool) -> Option<&Scope> {
+    Some(&trouble.scope).filter(|scope| match scope.extent {
+        Extent::Unknown => false,
+        Extent::Partial => true,
+        Extent::Everywhere => !sampled,
+    })
 }
 
 fn start_minute(trouble: &Trouble) -> Option<Time> {
@@ -86,11 +95,7 @@ impl<'a> Group<'a> {
     }
 
     pub fn scope(&self) -> Option<&'a Scope> {
-        self.shared(|trouble| Some(&trouble.scope)).filter(|scope| match scope.extent {
-            Extent::Unknown => false,
-            Extent::Partial => true,
-            Extent::Everywhere => !self.sampled,
-        })
+        self.shared(|trouble| stated_scope(trouble, self.sampled))
     }
 
     pub fn healthy_elsewhere(&self) -> bool {

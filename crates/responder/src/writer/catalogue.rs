@@ -74,7 +74,10 @@ mod tests {
     fn ids(language: Language) -> BTreeSet<&'static str> {
         let definitions =
             source(language).lines().filter(|line| line.starts_with(char::is_alphabetic));
-        definitions.filter_map(|line| line.split(' ').next()).collect()
+        definitions
+            .filter_map(|line| line.split(' ').next())
+            .filter(|id| !id.starts_with("en-"))
+            .collect()
     }
 
     #[test]

@@ -75,7 +75,9 @@ impl Writer<'_> {
         match (facts.step, facts.duration) {
             (Step::Worsened, _) => Some(say!(self.text, "worsened")),
             (Step::Reopened, _) => Some(say!(self.text, "reopened")),
-            (Step::Changed, _) if facts.recovered.is_empty() => Some(say!(self.text, "changed")),
+            (Step::Changed, _) if facts.recovered.is_empty() && facts.unobserved.is_empty() => {
+                Some(say!(self.text, "changed"))
+            }
             (Step::Ongoing, None) => Some(say!(self.text, "ongoing")),
             (Step::Ongoing, Some(duration)) => {
                 Some(say!(self.text, "ongoing-for", duration = self.phrases.duration(duration)))
@@ -99,6 +101,7 @@ impl Writer<'_> {
             symptom_id(group),
             names = &*names,
             count = group.members.len(),
+            start = if since.is_some() { "known" } else { "unknown" },
             since = since.unwrap_or_default(),
             status = status.unwrap_or_default(),
             place = self.phrases.place("in", group.scope()),
