@@ -9,6 +9,8 @@ use crate::facts::PublicFacts;
 
 /// In pieces. No phrase of the lexicon is longer.
 const LONGEST_PHRASE: usize = 6;
+/// A longer name is not looked for, which bounds the work for each word.
+const LONGEST_NAME: usize = 64;
 
 #[derive(Debug, Clone)]
 pub struct Token<'a> {
@@ -43,8 +45,12 @@ impl<'a> Reader<'a> {
             [spelled(names.private, Meaning::Refused), spelled(names.allowed, Meaning::Plain)];
         let all = others.iter().flatten().chain(&public);
         let loose: HashMap<_, _> = all.map(|(key, term)| (key.to_lowercase(), *term)).collect();
-        let longest =
-            loose.keys().map(|key| key.split(' ').count()).fold(LONGEST_PHRASE, usize::max);
+        let longest = loose
+            .keys()
+            .map(|key| key.split(' ').count())
+            .max()
+            .unwrap_or(0)
+            .clamp(LONGEST_PHRASE, LONGEST_NAME);
         Self { exact: public.into_iter().collect(), loose, longest }
     }
 
