@@ -39,7 +39,8 @@ pub enum Claim<'a> {
     StartedDaysAgo(u32),
     /// The start, or the present.
     AsOf(i64),
-    Span(Amount),
+    /// And whether it stands beside something to compare with, so that it may be the typical one.
+    Span(Amount, bool),
     Ratio(Amount),
     /// No facts could support it, for this reason.
     Never(&'static str),
@@ -225,6 +226,8 @@ impl<'t, 'a> Words<'t, 'a> {
 
     fn figures(&self) -> Claims<'t, 'a> {
         use Meaning::*;
+        let spans = self.0.iter().filter(|it| matches!(it.term, Term::Figure(Figure::Span(_))));
+        let compared = spans.count() > 1 || self.has(Normal) || self.has(Yardstick);
         let claims = self.0.iter().filter_map(|token| {
             let claim = match token.term {
                 Term::Figure(Figure::Number(number)) => Claim::Status(number),
@@ -234,7 +237,7 @@ impl<'t, 'a> Words<'t, 'a> {
                 Term::Figure(Figure::Clock(minutes, _)) if self.has(AsOf) => Claim::AsOf(minutes),
                 Term::Figure(Figure::Clock(minutes, _)) => Claim::StartedAt(minutes),
                 Term::Figure(Figure::Date(day)) => Claim::StartedOn(day),
-                Term::Figure(Figure::Span(amount)) => Claim::Span(amount),
+                Term::Figure(Figure::Span(amount)) => Claim::Span(amount, compared),
                 Term::Figure(Figure::Ratio(amount)) => Claim::Ratio(amount),
                 Term::Figure(Figure::Regions(count)) => Claim::FailsInRegions(count),
                 Term::Word(Today) => Claim::StartedDaysAgo(0),

@@ -53,11 +53,18 @@ impl<'t, 'a> Judge<'t, 'a> {
     pub fn objections(mut self, part: &str) -> Vec<String> {
         for sentence in self.tokens.split(|token| token.term == Term::FullStop) {
             self.fresh = false;
-            let mut mood = Mood::Neither;
+            let (mut mood, mut checked) = (Mood::Neither, false);
             for clause in clauses(sentence) {
                 let statement = statement(clause.tokens, mood);
                 self.judge(&clause, &statement);
                 mood = statement.mood;
+                checked |= !statement.claims.is_empty();
+            }
+            // Words that say nothing alone can say much together: "They are on it."
+            let courtesy = sentence.iter().any(|it| it.is(Meaning::Say) || it.is(Meaning::Update));
+            if !checked && !courtesy && !sentence.is_empty() {
+                let words = sentence.iter().map(|token| &token.text).join(" ");
+                self.objections.push(format!("“{words}” says nothing that the public facts hold."));
             }
         }
         if !self.told {
@@ -186,7 +193,7 @@ impl<'t, 'a> Judge<'t, 'a> {
                 let measures = statement
                     .claims
                     .iter()
-                    .any(|it| matches!(it.0, Claim::Span(_) | Claim::Ratio(_) | Claim::Status(_)));
+                    .any(|it| matches!(it.0, Claim::Span(..) | Claim::Ratio(_) | Claim::Status(_)));
                 ((statement.mood == Mood::Bad || measures) && !past) || says(Claim::Improving)
             }
             (true, false) => statement.mood == Mood::Good || says(Claim::Improving),
@@ -212,5 +219,5 @@ fn count_of(token: &Token) -> Option<Figure> {
 
 /// Two of these in one clause may each be about another of its subjects.
 fn is_figure(claim: Claim) -> bool {
-    matches!(claim, Claim::Status(_) | Claim::StartedAt(_) | Claim::Span(_) | Claim::Ratio(_))
+    matches!(claim, Claim::Status(_) | Claim::StartedAt(_) | Claim::Span(..) | Claim::Ratio(_))
 }

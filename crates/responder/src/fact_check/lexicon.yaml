@@ -6,58 +6,70 @@ meanings:
   # These say nothing alone. A word that could name a cause, a person's act, another part of the
   # product or a share of the users does not belong here.
   plain: >-
-    ", ', 're, 's, 've, (, ), :, ~, “, ”, a, able, about, accordingly, across, active, actively,
-    actually, additionally, affected region(s), afterwards, against, ago, alongside, already, also,
-    am, among, an, another update, answer time(s), any, anybody, anyone, anything, anywhere,
-    appear(s|ed|ing), approx, approx ., approximately, are, area, around, arrive(s|d), arriving, as,
-    as before, as well, at, at first, at present, at the moment, at this time, attempt(s|ed|ing),
-    average, averaging, away, based, be, bear, bearing, became, become(s), becoming, been, began,
-    begin(s|ning), begun, being, besides, between, beyond, both, browser(s), by, call(s), came, can,
-    case, check back, checking back, client(s), climbed, code(s), come(s), coming, compared,
-    compared to|with, component, concerning, condition(s), connecting from, considerably,
-    consistently, contain(s|ing), continue(s|d) to, continued, continuing to, could, course,
-    current(ly), customer(s), dear, deliver(s|ed|ing), described, did, direction, display(s|ed|ing),
-    disruptive, do(es), during, each, earliest, effect, either, elevated, encounter(s|ed|ing),
-    entering, especially, even, eventually, example, face(s|d), facing, fairly, far, feel(s), felt,
-    find(s), first, following, for, for now, form, found, from, frustrating, frustration, further,
-    get(s), getting, give(s), given, giving, go(es|ing), gone, good news, got, gotten, had to,
-    happen(s|ed|ing), has, has|have had, have, having, heads up, hello, here, hi, high(er),
-    hit(s|ting), how, http, https, if you, immediately, in, in addition, in place of, in response,
-    in the meantime, in total, incident, including, inconvenience, inconvenient, increase in,
-    increased, indicate(s), initially, instead, instead of, into, involve(s|d), involving, is, it,
-    its, itself, jumped, just, keep(s), keeping, last, later, later on, latest, leave(s), leaving,
-    left, let, level(s), like, likely, listed, load times, loading times, located, location,
-    look(s|ing), made, make(s), making, markedly, may, mean(s|ing), meanwhile, median, message(s),
-    met with, might, moment, more, much, navigating, need(s), next, no change, notably, note, noted,
-    notice(s|d), noticeable, noticeably, now, occur(s|red|ring), of, on, onward(s), open, opened,
-    opening, originating, otherwise, our, page(s), particularly, partway, past, patience, people,
-    performance, period, place, please, point, possible, present, presenting, presently, presents,
-    pretty, produce(s), producing, quite, rate(s), rather, rather than, reader(s), really,
-    receive(s|d), receiving, refresh(ing), regarding, region(al), relative, reload(ing), remained,
-    remaining, replies, reply, report(s|ed|ing), request(s), response time(s), response(s),
-    result(s), retry, return(s|ing), right away, right now, risen, rose, roughly, run into, same,
-    seem(s), seen, send(s|ing), sending, sent, separately, service, shopper(s), short,
-    show(s|ed|ing|n), significant(ly), similar(ly), simply, since, sincerely, situation, so far,
-    somewhat, specifically, speed(s), start(s|ed|ing), starting from, state, status, stay(s|ed|ing),
-    substantially, such as, surface(s|d), take(s|n), taking, temporarily, temporary, than,
-    than usual|normal|typical|expected, that, the, their, them, then, there, these, they, things,
-    this, those, through, throughout this, throw(s|ing), time, timing, to, together, too, took,
-    total, total of, toward(s), traffic from|to, tried, tries, try again, try(ing), unchanged,
-    understanding, unfortunately, unusual(ly), upon, us, user(s), versus, very, very much, via,
-    view(ing), viewer(s), visible, visitor(s), vs, vs ., wait(s|ing), way, went, what, where, which,
-    who, whose, with us, within, would, writing, yet, yield(s|ing), you, your, yourself
+    ", ', 're, 's, 've, (, ), :, ~, “, ”, a, a lot, able, about, accordingly, across, active,
+    actively, actually, additionally, advised, affected region(s), afterwards, against, ago, alike,
+    alongside, already, also, am, among, an, another update, answer time(s), any, anybody, anyone,
+    anything, anywhere, apparently, appear(s|ed|ing), approx, approx ., approximately, are, area,
+    arisen, arose, around, arrive(s|d), arriving, as, as before, as well, at, at first, at present,
+    at the moment, at this time, attempt(s|ed|ing), attempted, average, averaging, away, based, be,
+    bear, bearing, became, become(s), becoming, been, been the case, began, begin(s|ning), begun,
+    behavior, behaviour, being, besides, between, beyond, both, browser(s), by, call(s), came, can,
+    check back, checking back, client(s), climbed, code(s), come(s), coming, commenced, commencing,
+    compared, compared to|with, comparison, component, concerning, condition(s), connecting from,
+    considerable, considerably, consistently, contain(s|ing), continue(s|d) to, continued,
+    continuing to, could, course, current(ly), customer(s), dear, deeply, deliver(s|ed|ing),
+    described, did, direction, display(s|ed|ing), disruptive, do(es), dramatically, drastically,
+    during, each, earliest, effect, either, elevated, emerged, encounter(s|ed|ing), ending,
+    entering, equally, especially, even, eventually, ever since, example, exhibit(s|ing), extent,
+    face(s|d), faced with, facing, fairly, far, feel(s), feeling, felt, find(s), first, following,
+    follows, for, for now, form, from, frustrating, frustration, further, furthermore, get(s),
+    getting, give(s), given, giving, go(es|ing), gone, good news, got, gotten,
+    greater than usual|normal, greatly, had to, happen(s|ed|ing), has, hassle, has|have had, have,
+    having, heading to, heads up, heavily, hello, here, hi, high(er), hit(s|ting), hold(ing) at,
+    how, http, https, if you, in, in addition, in effect, in place of, in response, in the meantime,
+    in the same way, in total, incident, including, incoming, inconvenience, inconvenient,
+    increase in, increased, indicate(s), initially, instead, instead of, interact(ing), into,
+    involve(s|d), involving, is, it, its, itself, jumped, keep(s), keeping, kept, kind of, kindly,
+    last, lasts, lately, later, later on, latest, leave(s), leaving, left, let, level(s), like,
+    likely, likewise, listed, load times, loading times, located, location, look(s|ing),
+    made to|from, make(s) requests, markedly, may, mean(s|ing), meantime, meanwhile, measured,
+    median, message(s), met with, might, moment, more, moreover, much, navigating, need(s),
+    nevertheless, next, no change, nonetheless, notably, note, noted, notice(s|d), noticeable,
+    noticeably, now, occur(s|red|ring), of, on, ones, onward(s), opened, opening, operation(s),
+    originating, otherwise, our, overall, page(s), particularly, partway, patience, people,
+    performance, period, place, point, possible, present, presenting, presently, presents, pretty,
+    probably, produce(s), producing, quite, rate(s), rather, rather than, reaching about|around,
+    reader(s), really, receive(s|d), receiving, regarding, region(al), registering, regrettably,
+    relative, rely, relying, remained, remaining, replies, reply, report(s|ed|ing), reported,
+    request(s), respectively, responded with, response time(s), response(s), result(s), resulted,
+    return(s|ing), right now, risen, rose, roughly, run|ran|running into, sadly, same, scope,
+    seem(s), seen, send(s|ing), sending, sent, separately, service, sharply, shopper(s),
+    show(s|ed|ing|n), significant(ly), similar(ly), simply, since, sincerely, sit(s|ting) at,
+    situation, so far, somewhat, specifically, speed(s), stand(s|ing) at, start(s|ed|ing),
+    starting from, state, status, stay(s|ed|ing), steadily, subject to, substantially, such as,
+    surface(s|d), take(s|n), taken, taking, temporarily, temporary, than,
+    than usual|normal|typical|expected, that, the, the past, their, them, then, there, these, they,
+    the|this incident|issue|problem|disruption affecting, things, this, those, throughout this,
+    throw(s|ing), time, timing, to, together, too, took, total, total of, toward(s),
+    traffic from|to, tried, tries, truly, try(ing), unchanged, understanding, unfortunately,
+    unusual(ly), upon, us, user(s), versus, very, very much, via, view(ing), viewer(s), visible,
+    visitor(s), vs, vs ., wait(s|ing), wanting, way, went, what, where, wherever, which, whichever,
+    who, whoever, whose, with us, within, worth noting, would, writing, yet, yield(s|ing), you,
+    your, yourself
 
   # Made of allowed words, yet more than the facts hold.
   refused: >-
     all services|components, all other|our services|components, all of our services,
     high(er)|increased|elevated load|requests|use|traffic, under load, load on, working on,
-    working to, more users|customers|requests than, looking into|at, not secure
+    working to, more users|customers|requests than, looking into|at, not secure, our people
 
   # What separates one statement from the next.
   and: and, or, as well as, along with, plus
   comma: with
   but: but, while, whereas, although, though, however, ;, —, –, except, whilst
-  hence: so, causing, leading|leads|led to, resulting|results in, as a result, therefore, thus, consequently
+  hence: >-
+    so, causing, leading|leads|led to, resulting|results in, as a result, therefore, thus,
+    consequently, is|are making, which makes
   because: because, because of, due to, caused by, owing to, as a result of, cause, the result of, related to
 
   not: >-
@@ -73,7 +85,7 @@ meanings:
   again: again, once again, once more
   as_of: as of, as at
   we: we
-  # All that "we" may be said to do: the responder itself does these.
+  # Courtesies, and all that "we" may be said to do: the responder itself does these.
   say: >-
     see(s|ing), saw, observe(s|d), observing, detect(s|ed|ing), experience(s), experiencing,
     apologize, apologise, apologies, sorry, regret, appreciate, thank(s), post(ed|ing), share(d),
@@ -84,7 +96,11 @@ meanings:
     anything changes, situation has changed, symptoms have changed, as the situation develops,
     understand, realize, realise, recognize, recognise, know this|that|how, are|'re keeping,
     have it, ask, recommend, suggest, inconvenience this may cause, this has caused,
-    this may have caused, this causes, this caused, this is causing
+    this may have caused, this causes, this caused, this is causing, please, try again,
+    stay(s)|remain(s) open, additional information, bearing|sticking with us,
+    inconvenience|disruption|trouble caused,
+    sorry|apologize|apologise for the|any disruption|interruption|trouble,
+    close|closing this incident, an eye on
   # As a noun it could also be a change to the product.
   update: update(s|d), update(s) will|to follow, more to follow
   know: >-
@@ -106,19 +122,20 @@ meanings:
     use, using, access(ed|ing), reach(ed|ing), load(s|ed|ing), respond(s|ing), answer(s|ed|ing),
     complete(d|s), completing, serve(d|s), serving, handling, processed, processing, visit(ing),
     accept(ed|ing), establish(ed|ing), go(es|ing) through, behaving, performing, behave(s),
-    perform(s)
+    perform(s), finish(es|ing), get(s|ting) through, open(s), run(s)
   succeeds: >-
     succeed(s|ed|ing), successful(ly), work(s|ing), available, accessible, reachable, up, online,
-    functional, functioning, usable, operating, running, run(s)
+    functional, functioning, usable, operating, running
   normal: normal(ly), usual(ly), typical(ly), as expected, correctly, properly, as it|they should
   # Normal, but only as something to compare with.
   yardstick: >-
     a|the|its|their usual|normal|typical, up from, baseline,
     as well as it|they normally|usually do(es), gone|risen|rose|climbed|jumped|increased from
-  well: unaffected, healthy, fine, operational, stable, smoothly, okay, ok
+  well: unaffected, healthy, fine, operational, stable, smoothly, okay, ok, look(s|ing) good
   recovered: >-
     recovered, recovery, restored, back, returned|return to, stopped, ended, cleared, subsided,
-    resumed, has|have held, holds, fully recovered|restored|operational, is|'s over, stabilized, stabilised
+    resumed, has|have held, holds, fully recovered|restored|operational, is|'s over, stabilized,
+    stabilised, has|have returned to
   resolved: resolved, fully resolved, closed, resolution of
   improving: recovering, improving, improved, improvement, partial(ly) recovered|recovery|restored, signs of recovery
   worse: worse, worsened, worsening, spread(ing), grown, growing, widened, expanded, escalated, additional, increasing, rising
@@ -137,8 +154,9 @@ meanings:
   some_users: some, a subset of, a portion of
   total: all requests|connections, every request, completely, entirely, total|full|complete|major outage, fully down|unavailable
   elsewhere: >-
-    elsewhere, other regions|locations|areas|places, all other regions|locations|areas, everywhere|anywhere else,
-    rest of the world, remaining regions, any|every other region(s), other parts of the world
+    elsewhere, other regions|locations|areas|places, all other regions|locations|areas,
+    everywhere|anywhere else, rest of the world, remaining regions, any|every other region(s),
+    other parts of the world, everyone else
   outside: outside, apart from
   only: only, limited|confined|isolated|specific to
   throughout: throughout, all of, the whole of
@@ -156,8 +174,8 @@ meanings:
   utc: utc, gmt
   today: today
   yesterday: yesterday
-  over: over, more than, at least, above, upwards of, exceeding
-  under: under, less than, nearly, almost, up to, close to
+  over: over, more than, at least, above, upwards of, exceeding, just over, a little over
+  under: under, less than, nearly, almost, up to, close to, just under
 
 numbers:
   { one: 1, two: 2, three: 3, four: 4, five: 5, six: 6, seven: 7, eight: 8, nine: 9, ten: 10,
@@ -207,7 +225,7 @@ symptoms:
   - causes: [dns, tls_name_mismatch]
     topic: address(es), domain, domain name, name
   - causes: [tls_expired, tls_name_mismatch, tls_untrusted, tls_handshake]
-    trouble: security warning(s)|error(s), warning(s)
+    trouble: security warning(s)|error(s), warning(s), warn(s)
     topic: secure(ly), tls, ssl, encrypted
   - causes: [tls_expired, tls_name_mismatch, tls_untrusted]
     trouble: invalid certificate, invalid security|tls|ssl certificate, not valid
@@ -215,7 +233,7 @@ symptoms:
   - causes: [tls_expired]
     trouble: expired, expiry, out of date
   - causes: [tls_name_mismatch]
-    trouble: mismatch(ed), not match, doesn't match
+    trouble: mismatch(ed), not match(ed|ing), doesn't match
   - causes: [tls_untrusted]
     trouble: untrusted, not trusted, isn't trusted, not trust, cannot be verified
   - causes: [tls_handshake]

@@ -25,7 +25,9 @@ impl Truth<'_> {
             (Claim::WasTroubled, _) => true,
             (Claim::Complete, _) => !facts.sampled,
             (Claim::AsOf(minutes), _) if minutes == minutes_into_day(facts.now) => true,
-            (Claim::Span(amount), _) if facts.duration.is_some_and(|it| lasts(amount, it)) => true,
+            (Claim::Span(amount, _), _) if facts.duration.is_some_and(|it| lasts(amount, it)) => {
+                true
+            }
             (_, Component::Failing(trouble)) => self.holds_for_failing(claim, trouble),
             (Claim::Well | Claim::Succeeds | Claim::Improving, Component::Recovered(_)) => true,
             (Claim::Resolved, Component::Recovered(_)) => facts.step != Step::Monitoring,
@@ -84,9 +86,11 @@ impl Truth<'_> {
             }
             Claim::StartedOn(day) => started(day),
             Claim::StartedDaysAgo(days) => started(facts.now - DAY * days),
-            Claim::Span(amount) => {
+            Claim::Span(amount, compared) => {
                 trouble.since.is_some_and(|since| lasts(amount, facts.now.since(since)))
-                    || trouble.slowness().is_some_and(|slowness| takes(amount, slowness))
+                    || trouble.slowness().is_some_and(|(latency, typical)| {
+                        takes(amount, latency, typical.filter(|_| compared))
+                    })
             }
             Claim::Ratio(amount) => match trouble.slowness() {
                 Some((latency, Some(typical))) => amount.states(latency / typical, 0.5),
@@ -105,7 +109,7 @@ fn lasts(amount: Amount, duration: Duration) -> bool {
     amount.unit >= 1e3 && amount.states(duration.as_secs_f64() * 1e3, amount.unit.min(60e3))
 }
 
-fn takes(amount: Amount, (latency, typical): (f64, Option<f64>)) -> bool {
+fn takes(amount: Amount, latency: f64, typical: Option<f64>) -> bool {
     let said_to_be_typical = matches!(amount.qualifier, Some(Meaning::Normal | Meaning::Yardstick));
     (!said_to_be_typical && amount.states(latency, 0.0))
         || typical.is_some_and(|typical| amount.states(typical, 0.0))
