@@ -1,6 +1,8 @@
 //! Tests that drive the real binary.
 
+mod bridge;
 mod check;
+mod config;
 mod eval;
 mod process;
 mod respond;

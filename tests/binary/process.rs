@@ -54,7 +54,7 @@ impl Installation {
 
     /// Runs a command to its end.
     pub async fn run(&self, args: &[&str], variables: &[(&str, &str)]) -> Finished {
-        let output = self.command(args, variables).output().await.unwrap();
+        let output = self.command(args, variables).stdin(Stdio::null()).output().await.unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap();
         Finished {
             code: output.status.code(),

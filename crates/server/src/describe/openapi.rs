@@ -35,8 +35,6 @@ pub fn document() -> Value {
     json!({
         "openapi": "3.1.0",
         "info": { "title": "Belfry", "version": env!("CARGO_PKG_VERSION") },
-        // Relative to this document, so that it holds under a sub-path.
-        "servers": [{ "url": "../.." }],
         "security": [{ "token": [] }],
         "paths": paths,
         "components": {

@@ -1,0 +1,3 @@
+//! The doors, through the router, on a real database.
+
+mod api;
