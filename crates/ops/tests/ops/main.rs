@@ -1,6 +1,11 @@
 //! Operations called by name with JSON, as the doors call them, on a real database.
 
+mod acme;
 mod alerts;
 mod config;
 mod fixture;
+mod maintenance;
 mod monitors;
+mod pages;
+mod public;
+mod subscribers;

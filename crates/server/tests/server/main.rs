@@ -1,3 +1,4 @@
 //! The doors, through the router, on a real database.
 
 mod api;
+mod public;

@@ -3,7 +3,5 @@
 mod alerts;
 mod coordination;
 mod history;
-mod maintenance;
 mod responder;
 mod states;
-mod subscribers;
