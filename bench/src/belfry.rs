@@ -1,6 +1,7 @@
 //! `belfry serve` on a configuration document and new data.
 
 use std::fs;
+use std::net::SocketAddr;
 use std::path::Path;
 
 use anyhow::Result;
@@ -14,6 +15,7 @@ use crate::process::{self, Process};
 pub struct Belfry {
     pub process: Process,
     pub folder: TempDir,
+    pub address: SocketAddr,
 }
 
 impl Belfry {
@@ -23,15 +25,25 @@ impl Belfry {
         document: &Value,
         variables: &[(&str, &str)],
     ) -> Result<Self> {
-        let (folder, address) = (process::folder()?, process::free_address()?);
+        let folder = process::folder()?;
         fs::write(folder.path().join("belfry.json"), document.to_string())?;
+        Self::serve_in(bench, folder, variables).await
+    }
+
+    /// On the document and the data that an earlier run left in `folder`.
+    pub async fn serve_in(
+        bench: &Bench,
+        folder: TempDir,
+        variables: &[(&str, &str)],
+    ) -> Result<Self> {
+        let address = process::free_address()?;
         let mut command = process::command(&bench.belfry);
         command.args(["serve", "--config", "belfry.json"]).envs(variables.iter().copied());
         command.env("DATA_DIR", folder.path());
         command.env("HOST", address.ip().to_string()).env("PORT", address.port().to_string());
         let mut process = Process::start(&mut command, folder.path())?;
         process.until(|process| process.log().contains("listening url=").then_some(())).await?;
-        Ok(Self { process, folder })
+        Ok(Self { process, folder, address })
     }
 }
 

@@ -16,6 +16,8 @@ pub struct Row {
 pub enum Target {
     /// The peer's figure is at least this many times Belfry's.
     TimesLess(f64),
+    /// Belfry's figure is at most this many times the peer's.
+    Within(f64),
     AtMost(f64),
     AtLeast(f64),
     /// A figure that only explains another.
@@ -39,6 +41,7 @@ impl Row {
     pub fn holds(&self) -> bool {
         match self.target {
             Target::TimesLess(times) => self.peer.is_some_and(|peer| peer >= times * self.belfry),
+            Target::Within(times) => self.peer.is_some_and(|peer| self.belfry <= times * peer),
             Target::AtMost(most) => self.belfry <= most,
             Target::AtLeast(least) => self.belfry >= least,
             Target::None => true,
@@ -55,6 +58,7 @@ impl fmt::Display for Row {
         let holds = if self.holds() { "yes" } else { "NO" };
         let (target, holds) = match target {
             Target::TimesLess(times) => (format!("{times} times less"), holds),
+            Target::Within(times) => (format!("within {times} times"), holds),
             Target::AtMost(most) => (format!("at most {most} {unit}"), holds),
             Target::AtLeast(least) => (format!("at least {least} {unit}"), holds),
             Target::None => (String::new(), ""),

@@ -4,5 +4,6 @@ mod bridge;
 mod check;
 mod config;
 mod eval;
+mod page;
 mod process;
 mod respond;

@@ -4,6 +4,7 @@ mod checks;
 mod history;
 mod idle;
 mod load;
+mod pages;
 mod respond;
 mod scale;
 
@@ -24,6 +25,8 @@ pub enum Scenario {
     Scale,
     /// Bytes kept and bytes written for each check
     History,
+    /// Weight and CPU of a status page of 50 components, and of one of 1,000
+    Pages,
     /// Memory of `belfry respond`, and its time from a storm of webhooks to one report
     Respond,
 }
@@ -35,6 +38,7 @@ impl Scenario {
             Self::Https => checks::https(bench).await,
             Self::Idle => idle::run(bench).await,
             Self::Scale => scale::run(bench).await,
+            Self::Pages => pages::run(bench).await,
             Self::Respond => respond::run(bench).await,
             Self::History => history::run(bench).await,
         }

@@ -1,5 +1,4 @@
 // Adds to a page that is complete without it: local times, its age, refreshing, and a day's story.
-"use strict";
 
 const DAY_MS = 86_400_000;
 const DAYS_SHOWN = 90;

@@ -34,8 +34,14 @@ pub fn operations() -> Vec<Entry> {
 const VERSION: u64 = 1;
 
 /// In the order in which they are applied, so each may refer to those before it.
-const SECTIONS: &[&dyn Section] =
-    &[&settings::General, &monitors::Monitors, &tags::Tags, &pages::Pages];
+const SECTIONS: &[&dyn Section] = &[
+    &settings::General,
+    &monitors::Monitors,
+    &tags::Tags,
+    &pages::Pages,
+    &crate::subscribers::Subscriptions,
+    &crate::maintenance::Windows,
+];
 
 /// The JSON Schema of the document.
 pub fn schema() -> Schema {

@@ -2,10 +2,12 @@
 
 mod fields;
 mod read;
+mod section;
 mod write;
 
 pub use self::fields::{Purpose, WindowFields};
 pub use self::read::{GetWindow, ListWindows, WindowView};
+pub(crate) use self::section::Windows;
 pub use self::write::{CreateWindow, DeleteWindow, EndMaintenance, StartMaintenance, UpdateWindow};
 use crate::Entry;
 

@@ -3,6 +3,7 @@
 
 mod announce;
 mod manage;
+mod section;
 mod visitors;
 
 use belfry_domain::alert::{Letter, Mail};
@@ -17,6 +18,7 @@ use serde::{Deserialize, Serialize};
 pub use self::manage::{
     ApproveSubscriber, DeleteSubscriber, GetSubscription, ListSubscribers, SetSubscription,
 };
+pub(crate) use self::section::Subscriptions;
 pub use self::visitors::{SignUp, SubscriberKind};
 use crate::{Entry, Result};
 

@@ -76,3 +76,39 @@ async fn a_mistake_in_a_window_names_its_field() {
         assert!(refusal.starts_with(expected), "{refusal}");
     }
 }
+
+#[tokio::test]
+async fn a_document_names_what_its_windows_cover_and_survives_a_round_trip() {
+    let fixture = acme().await;
+    let apply = async |document: String, mode| {
+        let input = json!({ "document": document, "mode": mode, "confirm": true });
+        fixture.call("apply_config", input).await["changes"].take()
+    };
+    let document = "
+maintenance:
+  - { title: Backups, strategy: cron, cron: 0 2 * * 0, duration_minutes: 30, monitors: [Search] }
+  - { title: Backups, active: false, status_pages: [acme] }
+settings: { public_url: 'https://acme.test' }
+subscriptions: [{ status_page: acme, webhooks: true }]";
+    apply(document.into(), "merge").await;
+    assert_eq!(apply(document.into(), "merge").await, json!([]));
+
+    let mut exported = fixture.call("export_config", json!({})).await;
+    let expected =
+        json!({ "title": "Backups", "active": false, "monitors": [], "status_pages": ["acme"] });
+    assert_eq!(exported["maintenance"][1], expected);
+    assert_eq!(exported["subscriptions"][0]["webhooks"], true);
+    assert_eq!(apply(exported.to_string(), "replace").await, json!([]));
+
+    exported["maintenance"].as_array_mut().unwrap().pop();
+    exported["subscriptions"].take();
+    let changes = apply(exported.to_string(), "replace").await;
+    assert_eq!([&changes[0]["section"], &changes[1]["action"]], ["subscriptions", "delete"]);
+
+    let mistaken = json!({ "document": document.replace("[Search]", "[Serch]") });
+    let refusal = fixture.refusal("apply_config", mistaken).await;
+    assert!(
+        refusal.contains("maintenance[0].monitors[0]") && refusal.contains("line 3"),
+        "{refusal}"
+    );
+}
