@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::incident::{Language, ResponderMode};
 use crate::{Problems, word_enum};
 
-const LONGEST_LOGO: usize = 65_536;
+const LONGEST_IMAGE_URL: usize = 65_536;
 const LONGEST_STYLE: usize = 20_000;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -25,8 +25,11 @@ pub struct PageSettings {
     pub language: Language,
     pub theme: Theme,
     /// A data: URL of an image, or an https one, which visitors then fetch from its own host.
-    #[schemars(length(max = LONGEST_LOGO))]
+    #[schemars(length(max = LONGEST_IMAGE_URL))]
     pub logo_url: Option<String>,
+    /// Like `logo_url`. Without one, the browser's tab shows a dot in the colour of the status.
+    #[schemars(length(max = LONGEST_IMAGE_URL))]
+    pub favicon_url: Option<String>,
     /// The colour of buttons, as #rrggbb. It is darkened or lightened until it can be read.
     pub accent_color: Option<String>,
     /// Added after the page's own style.
@@ -63,6 +66,7 @@ impl Default for PageSettings {
             language: Language::default(),
             theme: Theme::Auto,
             logo_url: None,
+            favicon_url: None,
             accent_color: None,
             custom_css: String::new(),
             show_uptime: true,
@@ -88,7 +92,6 @@ impl PageSettings {
         self.slug = tidy(&self.slug);
         self.custom_domain = self.custom_domain.as_deref().map(tidy).filter(|it| !it.is_empty());
         self.accent_color = self.accent_color.as_deref().map(tidy).filter(|it| !it.is_empty());
-        self.logo_url = self.logo_url.filter(|url| !url.trim().is_empty());
 
         let mut problems = Problems::default();
         if !is_label(&self.slug) {
@@ -102,10 +105,14 @@ impl PageSettings {
         if self.accent_color.as_deref().is_some_and(|color| !is_color(color)) {
             problems.add("accent_color", "must be a colour such as #2563eb");
         }
-        if let Some(logo) = &self.logo_url {
-            problems.text("logo_url", logo, 1..=LONGEST_LOGO);
-            if !logo.starts_with("data:image/") && !logo.starts_with("https://") {
-                problems.add("logo_url", "must start with data:image/ or https://");
+        for (field, url) in
+            [("logo_url", &mut self.logo_url), ("favicon_url", &mut self.favicon_url)]
+        {
+            url.take_if(|url| url.trim().is_empty());
+            let Some(url) = url else { continue };
+            problems.text(field, url, 1..=LONGEST_IMAGE_URL);
+            if !url.starts_with("data:image/") && !url.starts_with("https://") {
+                problems.add(field, "must start with data:image/ or https://");
             }
         }
         problems.text("custom_css", &self.custom_css, 0..=LONGEST_STYLE);

@@ -8,14 +8,17 @@ const GRACE_SECONDS = 180;
 const refreshSeconds = Number(document.currentScript?.dataset.refresh);
 const language = document.documentElement.lang;
 const locale = navigator.languages.find((tag) => tag.startsWith(language)) ?? language;
-const moments = new Intl.DateTimeFormat(locale, {
-  year: "numeric",
-  month: "short",
-  day: "numeric",
-  hour: "numeric",
-  minute: "2-digit",
-  timeZoneName: "short",
-});
+const [thisYear, otherYears] = [false, true].map(
+  (hasYear) =>
+    new Intl.DateTimeFormat(locale, {
+      year: hasYear ? "numeric" : undefined,
+      month: "short",
+      day: "numeric",
+      hour: "numeric",
+      minute: "2-digit",
+      timeZoneName: "short",
+    }),
+);
 const days = new Intl.DateTimeFormat(locale, { dateStyle: "long", timeZone: "UTC" });
 const ages = new Intl.RelativeTimeFormat(locale, { numeric: "auto" });
 const tip = Object.assign(document.createElement("div"), { className: "tip", hidden: true });
@@ -27,15 +30,20 @@ let shownTag = null;
 
 const takenAt = () => Date.parse(document.querySelector("main")?.dataset.taken ?? "");
 
+/** @param {number} time */
+const moments = (time) =>
+  new Date(time).getFullYear() === new Date().getFullYear() ? thisYear : otherYears;
+
 function showLocalTimes() {
   for (const time of document.querySelectorAll("time")) {
-    time.textContent = moments.format(new Date(time.dateTime));
+    const instant = Date.parse(time.dateTime);
+    time.textContent = moments(instant).format(instant);
   }
   for (const start of document.querySelectorAll("time:has(+ time)")) {
     const [from, to] = [start, start.nextElementSibling].map((time) =>
       Date.parse(time?.getAttribute("datetime") ?? ""),
     );
-    start.parentElement?.replaceChildren(moments.formatRange(from, to));
+    start.parentElement?.replaceChildren(moments(to).formatRange(from, to));
   }
 }
 
@@ -43,11 +51,17 @@ function showAge() {
   const seconds = Math.max(0, (Date.now() + clockLeadMs - takenAt()) / 1000);
   /** @type {[Intl.RelativeTimeFormatUnit, number]} */
   const [unit, length] =
-    seconds < 60 ? ["second", 1]
-    : seconds < 3600 ? ["minute", 60]
-    : seconds < 86_400 ? ["hour", 3600]
-    : ["day", 86_400];
-  document.getElementById("age")?.replaceChildren(ages.format(-Math.floor(seconds / length), unit));
+    seconds < 60
+      ? ["second", 1]
+      : seconds < 3600
+        ? ["minute", 60]
+        : seconds < 86_400
+          ? ["hour", 3600]
+          : ["day", 86_400];
+  const count = Math.floor(seconds / length);
+  // Seconds go by in tens, since a ticking figure draws the eye.
+  const age = ages.format(unit === "second" ? (count % 10) - count : -count, unit);
+  document.getElementById("age")?.replaceChildren(age);
   return seconds;
 }
 
@@ -111,7 +125,10 @@ function showDay(event) {
   }
   const box = bars.getBoundingClientRect();
   const x = event instanceof PointerEvent ? event.clientX : target.getBoundingClientRect().x + 2;
-  const day = Math.max(0, Math.min(DAYS_SHOWN - 1, Math.floor(((x - box.x) / box.width) * DAYS_SHOWN)));
+  const day = Math.max(
+    0,
+    Math.min(DAYS_SHOWN - 1, Math.floor(((x - box.x) / box.width) * DAYS_SHOWN)),
+  );
   const bar = bars.querySelector(`[d*="M${day} "]`);
   const meaning = document.querySelector(`.legend .${bar?.getAttribute("class")}`)?.textContent;
   tip.textContent =

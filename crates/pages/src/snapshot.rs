@@ -49,6 +49,7 @@ pub struct Page {
 pub struct Look {
     pub theme: Theme,
     pub logo_url: Option<String>,
+    pub favicon_url: Option<String>,
     pub accent_color: Option<String>,
     pub custom_css: String,
     pub shows_powered_by: bool,
@@ -136,6 +137,8 @@ pub struct Update {
     pub body: String,
     pub at: Time,
     pub is_automatic: bool,
+    /// The last line of its body says only that it is automatic.
+    pub is_signed: bool,
 }
 
 /// One turn of a window that the page announces.
@@ -186,6 +189,14 @@ impl Incident {
     pub(crate) fn impact(&self) -> Impact {
         let stated = self.affected.iter().filter_map(|affected| affected.worst_impact).max();
         stated.filter(|impact| *impact > Impact::Operational).unwrap_or(self.severity.into())
+    }
+}
+
+impl Update {
+    /// For where a mark beside it already says that it is automatic.
+    pub(crate) fn unsigned_body(&self) -> &str {
+        let parts = self.body.trim_end().rsplit_once('\n');
+        parts.filter(|_| self.is_automatic && self.is_signed).map_or(&self.body, |(body, _)| body)
     }
 }
 

@@ -21,6 +21,9 @@ use crate::{
 const READ_ONLY: &[&str] =
     &["id", "password_protected", "public_url", "monitor_count", "created_at", "updated_at"];
 
+/// Vigilant Vole's scripts may send these. A page here shows no tags and counts no visitors.
+const WITHOUT_EFFECT: &[&str] = &["show_tags", "analytics"];
+
 /// All that can be written of a page.
 #[derive(Debug, Default, Serialize, JsonSchema)]
 pub struct PageFields {
@@ -53,7 +56,11 @@ impl PageFields {
         Problems::of_text("password", password.as_ref().map_or("", Secret::expose), 0..=256)?;
         let sections = problem::parse(fields.shift_remove("sections").unwrap_or_default());
         let sections = sections.map_err(|problems| problems.under("sections"))?;
-        let settings = Patch::from(fields).ignoring(READ_ONLY).apply(&self.settings)?.checked()?;
+        let settings = Patch::from(fields)
+            .ignoring(READ_ONLY)
+            .ignoring(WITHOUT_EFFECT)
+            .apply(&self.settings)?
+            .checked()?;
         Ok(Self { settings, password, sections })
     }
 }

@@ -153,6 +153,7 @@ pub(crate) async fn page_of(db: &mut Db, page: &pages::Page, origin: &str) -> Re
         look: Look {
             theme: settings.theme,
             logo_url: settings.logo_url,
+            favicon_url: settings.favicon_url,
             accent_color: settings.accent_color,
             custom_css: settings.custom_css,
             shows_powered_by: settings.show_powered_by,

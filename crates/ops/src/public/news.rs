@@ -3,11 +3,12 @@
 use std::collections::{HashMap, HashSet};
 
 use belfry_domain::Time;
-use belfry_domain::id::{ComponentId, IncidentId};
+use belfry_domain::id::{ComponentId, IncidentId, UpdateId};
 use belfry_domain::incident::{Impact, Stage};
 use belfry_domain::maintenance::{Strategy, Window};
 use belfry_pages::Snapshot;
 use belfry_pages::snapshot::{Affected, Incident, Maintenance, State, Update};
+use belfry_responder::writer::is_signed;
 use belfry_store::pages::Component;
 use belfry_store::{Db, incidents};
 use itertools::Itertools;
@@ -24,7 +25,7 @@ pub async fn incidents_of(db: &mut Db, stored: Vec<Stored>) -> Result<Vec<Incide
     let ids = stored.iter().map(|(id, _)| *id).collect_vec();
     let updates = db.updates(&ids).await?.into_iter().rev().map(|(id, it)| {
         let incidents::Update { incident_id, stage, body, automatic, created_at } = it;
-        (incident_id, Update { id: Some(id), stage, body, at: created_at, is_automatic: automatic })
+        (incident_id, update(Some(id), stage, body, created_at, automatic))
     });
     let mut updates = updates.into_group_map();
     let affected = db.affected(&ids).await?.into_iter().map(|(id, it, name)| {
@@ -35,13 +36,13 @@ pub async fn incidents_of(db: &mut Db, stored: Vec<Stored>) -> Result<Vec<Incide
     let incident = |(id, it): Stored| {
         let mut updates = updates.remove(&id).unwrap_or_default();
         let stage = it.stage(updates.first().map(|update| update.stage));
-        updates.push(Update {
-            id: None,
-            stage: Stage::Investigating,
-            body: it.body,
-            at: it.created_at,
-            is_automatic: it.body_is_automatic,
-        });
+        updates.push(update(
+            None,
+            Stage::Investigating,
+            it.body,
+            it.created_at,
+            it.body_is_automatic,
+        ));
         Incident {
             id,
             title: it.title,
@@ -57,6 +58,17 @@ pub async fn incidents_of(db: &mut Db, stored: Vec<Stored>) -> Result<Vec<Incide
         }
     };
     Ok(stored.into_iter().map(incident).collect())
+}
+
+fn update(id: Option<UpdateId>, stage: Stage, body: String, at: Time, automatic: bool) -> Update {
+    Update {
+        id,
+        stage,
+        at,
+        is_automatic: automatic,
+        is_signed: automatic && is_signed(&body),
+        body,
+    }
 }
 
 /// The responder's incidents claim nothing: they only repeat, a little later, what monitors say.

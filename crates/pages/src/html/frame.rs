@@ -90,8 +90,11 @@ impl<'a> Frame<'a> {
         }
     }
 
-    /// A dot in the page's colour, so that the browser's tab gives the answer too.
+    /// The page's own, or else a dot by which the browser's tab gives the answer too.
     pub fn icon_url(&self) -> String {
+        if let Some(url) = &self.page.look.favicon_url {
+            return url.clone();
+        }
         let state = self.news.as_ref().map_or(Some(State::Unknown), |news| news.verdict.state);
         format!(
             "data:image/svg+xml,%3Csvg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 2 2'%3E\

@@ -87,6 +87,12 @@ fn groups<'a>(snapshot: &'a Snapshot, frame: &Frame) -> Vec<Group<'a>> {
     snapshot.sections.iter().filter(|it| !it.components.is_empty()).map(group).collect()
 }
 
+impl Group<'_> {
+    fn ends_with_bars(&self) -> bool {
+        self.rows.last().is_some_and(|row| row.bars.is_some())
+    }
+}
+
 impl Home<'_> {
     /// How much still works, when something does and something does not.
     fn tally(&self) -> Option<String> {

@@ -14,7 +14,10 @@ fn marked_up() -> Snapshot {
     let mut fields = vec![&mut page.title, &mut page.description, &mut page.footer];
     let look = &mut page.look;
     fields.push(&mut look.custom_css);
-    fields.extend([&mut look.logo_url, &mut look.accent_color].map(Option::get_or_insert_default));
+    fields.extend(
+        [&mut look.logo_url, &mut look.favicon_url, &mut look.accent_color]
+            .map(Option::get_or_insert_default),
+    );
     for section in &mut snapshot.sections {
         fields.push(&mut section.name);
         fields.extend(

@@ -56,6 +56,7 @@ fn the_answer_comes_first_then_incidents_maintenance_and_components() {
     let places = ["An outage is", "HTTP 503", "Database upgrade", "99.92% uptime", "rounded down"];
     assert!(places.map(|text| body.find(text).expect(text)).is_sorted());
     assert!(body.contains(">10 March 2030, 14:02 UTC</time> <span class=\"tag\">Automatic<"));
+    assert!(!body.contains("This is an automatic update"), "the mark says that already");
 }
 
 #[test]

@@ -45,6 +45,7 @@ pub fn page(states: &[State]) -> Snapshot {
             look: Look {
                 theme: Theme::Auto,
                 logo_url: None,
+                favicon_url: None,
                 accent_color: None,
                 custom_css: String::new(),
                 shows_powered_by: true,
@@ -89,10 +90,11 @@ pub fn incident(id: i64, ago: Duration, impact: Option<Impact>) -> Incident {
             id: None,
             stage: Stage::Investigating,
             body: "Requests to Checkout from Europe are failing with server errors (HTTP 503). \
-                   Other regions are unaffected."
+                   Other regions are unaffected.\n\nThis is an automatic update."
                 .into(),
             at: started_at,
             is_automatic: true,
+            is_signed: true,
         }],
         postmortem: None,
     }
@@ -102,9 +104,10 @@ pub fn resolved(mut incident: Incident, after: Duration) -> Incident {
     let at = incident.started_at + after;
     let body = "Checkout is answering normally again.".into();
     let id = Some(UpdateId(incident.id.0));
-    incident
-        .updates
-        .insert(0, Update { id, stage: Stage::Resolved, body, at, is_automatic: false });
+    incident.updates.insert(
+        0,
+        Update { id, stage: Stage::Resolved, body, at, is_automatic: false, is_signed: false },
+    );
     Incident { stage: Stage::Resolved, updated_at: at, resolved_at: Some(at), ..incident }
 }
 
