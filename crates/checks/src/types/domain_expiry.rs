@@ -170,3 +170,34 @@ fn registrar(record: &Value) -> Option<String> {
     let name = items(card).find(|line| line[0] == "fn")?[3].as_str()?;
     Some(shorten(name, LONGEST_REGISTRAR).replace(char::is_control, " "))
 }
+
+#[cfg(test)]
+mod tests {
+    use belfry_net::{Network, Policy};
+    use serde_json::json;
+    use tokio::net::TcpSocket;
+    use tokio::time::Instant;
+
+    use super::*;
+    use crate::Checker;
+
+    #[tokio::test]
+    async fn an_old_answer_outlasts_the_registry_s_outage_for_three_days_unless_it_expires() {
+        let closed = TcpSocket::new_v4().unwrap();
+        closed.bind(([127, 0, 0, 1], 0).into()).unwrap();
+        let url = format!("http://{}", closed.local_addr().unwrap());
+        let (checker, now) = (Checker::new(Network::new(Policy::default())), Clock::system().now());
+        for (age, expires_at, passes) in
+            [(DAY, now + DAY, true), (DAY * 4, now + DAY, false), (DAY, now - HOUR, false)]
+        {
+            let client = Client::for_json(("", &url), &[json!({})]).unwrap();
+            let domain = Domain { name: Host::parse("a.test").unwrap(), client, kept: None.into() };
+            let mut probe = Probe::new(&checker, Instant::now() + HOUR);
+            let record =
+                json!({ "events": [{ "eventAction": "expiration", "eventDate": expires_at }] });
+            domain.judge(&mut probe, &record, now - age).unwrap();
+            assert_eq!(domain.check(&mut probe).await.is_ok(), passes, "{age:?} {expires_at}");
+            assert_eq!(probe.note.contains("as of 1 d ago. Asking the registry"), passes);
+        }
+    }
+}

@@ -6,7 +6,8 @@ use std::time::Duration;
 
 use belfry_domain::{Address, Cause, Problems};
 use belfry_net::{Failure, Host};
-use futures_util::TryStreamExt;
+use futures_util::future::FusedFuture;
+use futures_util::{FutureExt, TryStreamExt};
 use tokio_postgres::config::SslMode;
 use tokio_postgres::{Client, Config, Error, NoTls, SimpleQueryMessage};
 
@@ -66,15 +67,11 @@ impl Protocol for Postgres {
             let explain = |error| first_failure.get().cloned().unwrap_or_else(|| explain(&error));
             let connecting = self.config().connect_raw(stream, NoTls).await;
             let (client, connection) = connecting.map_err(explain)?;
-            // The connection ends by saying goodbye, once the client is dropped.
-            let (mut connection, mut has_ended) = (pin!(connection), false);
-            let driving = async {
-                connection.as_mut().await.ok();
-                has_ended = true;
-            };
+            // Fused, so that a broken connection is dropped, which is how the client learns of it.
+            let mut connection = pin!(connection.fuse());
             let asking = self.ask(client, service::query_limit(probe));
-            let value = alongside(driving, asking).await.map_err(explain)?;
-            if !has_ended {
+            let value = alongside(&mut connection, asking).await.map_err(explain)?;
+            if !connection.is_terminated() {
                 service::farewell(probe, connection).await;
             }
             self.expectation.judge(probe, value.as_deref())

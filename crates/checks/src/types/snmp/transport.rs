@@ -3,6 +3,8 @@
 use std::io;
 use std::net::SocketAddr;
 
+use async_snmp::message::V3Message;
+use async_snmp::v3::classify_report;
 use async_snmp::{Candidate, Error, RequestRegistration, ResponseIdentity, Result, Transport};
 use bytes::Bytes;
 
@@ -29,7 +31,7 @@ impl Transport for Peer {
             }
             match validate(Bytes::copy_from_slice(datagram), self.address) {
                 Ok(Candidate::Accept(answer)) => Some(Ok(answer)),
-                Ok(Candidate::Reject) => None,
+                Ok(Candidate::Reject) => refusal(datagram, self.address).map(Err),
                 Err(error) => Some(Err(error)),
             }
         };
@@ -49,4 +51,12 @@ impl Transport for Peer {
     fn is_reliable(&self) -> bool {
         false
     }
+}
+
+/// An agent cannot sign its report of a wrong password, so the library ignores it. One that names
+/// the request is proof enough to explain a failure, and can never make a check pass.
+fn refusal(datagram: &[u8], target: SocketAddr) -> Option<Box<Error>> {
+    let message = V3Message::decode(Bytes::copy_from_slice(datagram), Default::default()).ok()?;
+    let status = Box::new(classify_report(message.value.pdu()?).ok()?);
+    Some(Error::Report { target, status, metadata: Default::default() }.boxed())
 }

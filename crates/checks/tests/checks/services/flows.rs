@@ -9,10 +9,10 @@ use crate::{assert_failed, assert_passed, run, run_briefly, with};
 
 async fn shop() -> Scripted {
     Scripted::start(|request| match request.split(' ').nth(1).unwrap() {
-        "/form" => reply(200, "Set-Cookie: visit=hush-visit\r\n", "<input value='hush &form'>"),
+        "/form" => reply(200, "Set-Cookie: visit=hush-visit\r\n", "<input value='hush-a &form'>"),
         "/login" => reply(303, "Set-Cookie: id=hush-id\r\nLocation: /home\r\n", ""),
         "/home" => reply(200, "X-Next: 7\r\n", r#"{"token":"hush\"token","line":"a\r\nb"}"#),
-        "/broken" => reply(500, "", request),
+        path if path.starts_with("/broken") => reply(500, "", request),
         _ => OK.into(),
     })
     .await
@@ -45,7 +45,7 @@ async fn cookies_and_values_reach_later_steps_escaped_for_where_they_land() {
     assert_passed(&run(flow(&shop, last)).await);
     let [_, login, _, order] = &shop.requests()[..] else { panic!("{:?}", shop.requests()) };
     assert!(login.contains("Cookie: visit=hush-visit\r\n"), "{login}");
-    assert!(login.ends_with("form=hush%20%26form&user=ann&pass=hush%26pass"), "{login}");
+    assert!(login.ends_with("form=hush-a%20%26form&user=ann&pass=hush%26pass"), "{login}");
     for part in [
         "PUT /orders/7?t=hush%22token ",
         "id=hush-id",
@@ -62,7 +62,7 @@ async fn a_failure_names_its_step_and_shows_no_value() {
     let wanting = |source, property| json!({ "extract": [{ "name": "a", "source": source, "property": property }] });
     for (last, cause, saying) in [
         (
-            json!({ "name": "Pay", "url": "/broken", "http_headers": { "X-Token": "{{token}}" } }),
+            json!({ "name": "Pay", "url": "/broken/{{form}}", "http_headers": { "X-Token": "{{token}}" } }),
             Cause::ServerError,
             "Step 3 (Pay): HTTP 500",
         ),

@@ -15,7 +15,7 @@ use tokio::sync::Semaphore;
 
 use super::monitor;
 use crate::servers::{closed_port, raw};
-use crate::{AMPLE, run, run_briefly, with};
+use crate::{AMPLE, assert_failed, run, run_briefly, with};
 
 fn every_type(at: SocketAddr) -> Vec<Value> {
     let url = format!("http://{at}");
@@ -81,10 +81,17 @@ async fn a_port_that_hangs_up_is_reset() {
 }
 
 #[tokio::test]
+async fn a_database_that_hangs_up_after_the_login_is_reset() {
+    let welcome = b"R\0\0\0\x08\0\0\0\0Z\0\0\0\x05I";
+    let address = raw(|stream| say_and_listen(stream, welcome.into())).await;
+    assert_failed(&run(monitor("postgres", address)).await, Cause::ConnectionReset, "closed");
+}
+
+#[tokio::test]
 async fn a_port_that_never_stops_talking_is_cut_off() {
     let address = raw(|stream| say_and_listen(stream, vec![b'+'; 2 << 20])).await;
     for name in ["postgres", "redis", "smtp", "ssh"] {
-        crate::assert_failed(&run(monitor(name, address)).await, Cause::ProtocolError, "1 MiB");
+        assert_failed(&run(monitor(name, address)).await, Cause::ProtocolError, "1 MiB");
     }
 }
 

@@ -52,7 +52,7 @@ pub(in crate::types) fn prepare(
         [("basic_auth_user".into(), user), ("basic_auth_pass".into(), password)]
     });
     let login: Variables = login.collect();
-    let mut known = login.clone();
+    let mut known = login.keys().map(|name| (name.clone(), String::new())).collect();
     let steps = flow.steps.iter().enumerate().map(|(index, fields)| {
         let step = fields.prepare(index + 1, &base, connection, &mut known);
         step.map_err(|problems| problems.under(&format!("steps[{index}]")))
@@ -70,7 +70,8 @@ impl Protocol for Flow {
         Box::pin(async {
             let (mut jar, mut variables) = (CookieStore::default(), self.login.clone());
             for step in &self.steps {
-                step.take(probe, &mut jar, &mut variables).await?;
+                let taken = step.take(probe, &mut jar, &mut variables).await;
+                taken.inspect_err(|_| probe.secrets.extend(template::as_sent(&variables)))?;
             }
             Ok(())
         })

@@ -49,6 +49,12 @@ impl Escape {
     }
 }
 
+/// The values as a server that echoes a request would show them.
+pub(super) fn as_sent(variables: &Variables) -> impl Iterator<Item = String> {
+    let secrets = variables.iter().filter(|(name, _)| *name != "basic_auth_user");
+    secrets.flat_map(|(_, value)| [Escape::Url, Escape::Xml].map(|escape| escape.apply(value)))
+}
+
 /// The error reads on from the name of what held the template.
 pub(super) fn fill(
     template: &str,
