@@ -7,3 +7,4 @@ mod eval;
 mod page;
 mod process;
 mod respond;
+mod status;

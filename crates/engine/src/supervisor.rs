@@ -12,11 +12,13 @@ use tokio_util::task::AbortOnDropHandle;
 
 use crate::Failure;
 
-/// A loop that has beaten before, and then does not for this long, has stalled.
+/// A loop that has beaten before is unhealthy when it has not for this long, unless it says otherwise.
+const SILENCE: Duration = Duration::from_secs(35);
+/// After this long it is started again.
 const STALL: Duration = Duration::from_secs(45);
 /// The pause before each start in a run of failures; the last repeats.
 const BACKOFF_MS: [u64; 5] = [100, 500, 1000, 2000, 5000];
-/// A loop is unhealthy after this many failures in a run, or one stall.
+/// A loop is unhealthy after this many failures in a run.
 const FAILURES_OF_A_SICK_LOOP: usize = 3;
 /// A run of failures is over when the loop has gone this long without one.
 const RECOVERY: Duration = Duration::from_secs(15);
@@ -49,21 +51,21 @@ where
     let name = pulse.name;
     while !stop.is_cancelled() {
         let mut task = AbortOnDropHandle::new(tokio::spawn(start(pulse.clone())));
-        let (ending, has_stalled) = tokio::select! {
-            ending = &mut task => (ending.unwrap_or_else(|panic| Err(panic.into())), false),
-            () = pulse.stalls() => (Err("it stalled".into()), true),
-            () = stop.cancelled() => match timeout(GRACE, &mut task).await {
-                Ok(ending) => (ending.unwrap_or_else(|panic| Err(panic.into())), false),
-                Err(_) => (Err("it did not stop in time".into()), true),
-            },
+        let ending = tokio::select! {
+            ending = &mut task => ending,
+            () = pulse.stalls() => Ok(Err("it stalled".into())),
+            () = stop.cancelled() => {
+                timeout(GRACE, &mut task).await.unwrap_or_else(|_| Ok(Err("it did not stop".into())))
+            }
         };
+        let ending = ending.unwrap_or_else(|panic| Err(panic.into()));
         drop(task);
         if ending.is_ok() && stop.is_cancelled() {
             return;
         }
         let error = ending.err().unwrap_or_else(|| "it ended by itself".into());
         tracing::error!(%error, "the {name} loop failed");
-        let failures = pulse.fail(has_stalled);
+        let failures = pulse.fail();
         let pause = Duration::from_millis(BACKOFF_MS[failures.min(BACKOFF_MS.len()) - 1]);
         stop.run_until_cancelled(sleep(pause)).await;
     }
@@ -75,15 +77,22 @@ pub struct Loops(Arc<Mutex<BTreeMap<&'static str, Vitality>>>);
 
 #[derive(Default)]
 struct Vitality {
-    beat_at: Option<Instant>,
+    /// With how soon it promised the next.
+    beat: Option<(Instant, Duration)>,
     failed_at: Option<Instant>,
     failures_in_a_run: usize,
     restarts: u64,
 }
 
 impl Vitality {
+    fn is_silent(&self) -> bool {
+        self.beat.is_some_and(|(at, promised)| at.elapsed() >= promised)
+    }
+
     fn has_stalled(&self) -> bool {
-        self.beat_at.is_some_and(|at| at.elapsed() >= STALL)
+        self.beat.is_some_and(|(at, _)| {
+            self.failed_at.map_or(at, |failed_at| at.max(failed_at)).elapsed() >= STALL
+        })
     }
 
     fn recent_failures(&self) -> usize {
@@ -100,7 +109,7 @@ impl Loops {
     pub fn health(&self) -> Vec<LoopHealth> {
         let health = |(&name, it): (_, &Vitality)| LoopHealth {
             name,
-            is_healthy: !it.has_stalled() && it.recent_failures() < FAILURES_OF_A_SICK_LOOP,
+            is_healthy: !it.is_silent() && it.recent_failures() < FAILURES_OF_A_SICK_LOOP,
             restarts: it.restarts,
         };
         self.lock().iter().map(health).collect()
@@ -120,7 +129,12 @@ pub struct Pulse {
 
 impl Pulse {
     pub fn beat(&self) {
-        self.with(|it| it.beat_at = Some(Instant::now()));
+        self.beat_again_within(SILENCE);
+    }
+
+    /// For a loop whose silence matters sooner.
+    pub fn beat_again_within(&self, promised: Duration) {
+        self.with(|it| it.beat = Some((Instant::now(), promised)));
     }
 
     async fn stalls(&self) {
@@ -130,15 +144,11 @@ impl Pulse {
     }
 
     /// Returns how many failures the present run has.
-    fn fail(&self, has_stalled: bool) -> usize {
+    fn fail(&self) -> usize {
         self.with(|it| {
-            let weight = if has_stalled { FAILURES_OF_A_SICK_LOOP } else { 1 };
-            *it = Vitality {
-                beat_at: None,
-                failed_at: Some(Instant::now()),
-                failures_in_a_run: it.recent_failures() + weight,
-                restarts: it.restarts + 1,
-            };
+            it.failures_in_a_run = it.recent_failures() + 1;
+            it.failed_at = Some(Instant::now());
+            it.restarts += 1;
             it.failures_in_a_run
         })
     }
@@ -200,7 +210,7 @@ mod tests {
 
     #[tokio::test(start_paused = true)]
     async fn a_stalled_loop_is_unhealthy_and_is_started_again() {
-        let health = health_after(&["hang"], &[40, 12, 20]).await;
-        assert_eq!(health, [(true, 0), (false, 1), (true, 1)]);
+        let health = health_after(&["hang"], &[30, 10, 12]).await;
+        assert_eq!(health, [(true, 0), (false, 0), (true, 1)]);
     }
 }

@@ -20,7 +20,7 @@ CREATE TABLE monitors (
     shown TEXT NOT NULL, -- the type's settings, masked
     sealed {bytes} NOT NULL -- the type's settings and the push token
 );
-CREATE INDEX monitors_by_revision ON monitors (id, revision);
+CREATE INDEX monitors_by_revision ON monitors (revision, id);
 CREATE INDEX monitors_by_parent ON monitors (parent_id) WHERE parent_id IS NOT NULL;
 CREATE UNIQUE INDEX monitors_by_push ON monitors (push_digest) WHERE push_digest IS NOT NULL;
 

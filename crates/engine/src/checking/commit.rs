@@ -26,9 +26,21 @@ impl Recorder {
         let is_due = backlog.is_urgent
             || !backlog.decisions.news.is_empty()
             || !self.taken_reports.is_empty()
-            || self.committed_at.is_none_or(|at| at.elapsed() >= ROUTINE);
+            || self.renewed_at.elapsed() >= ROUTINE;
         if is_due {
             self.commit(self.ops.clock.now() + LEASE_LASTS).await?;
+        }
+        Ok(())
+    }
+
+    /// For work that is too long to do between two commits.
+    pub(super) async fn keep_lease(&mut self) -> Result<()> {
+        self.pulse.beat();
+        if self.renewed_at.elapsed() >= ROUTINE {
+            let mut tx = self.ops.store.write_routine().await?;
+            tx.renew(&self.lease, self.ops.clock.now() + LEASE_LASTS).await?;
+            tx.commit().await?;
+            self.renewed_at = Instant::now();
         }
         Ok(())
     }
@@ -58,7 +70,7 @@ impl Recorder {
         }
         tx.commit().await?;
 
-        self.committed_at = Some(Instant::now());
+        self.renewed_at = Instant::now();
         self.board.live().unsaved = Vec::new();
         self.board.reports_taken.notify_waiters();
         log(&news);

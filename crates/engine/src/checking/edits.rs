@@ -17,39 +17,44 @@ const MONITORS_AT_ONCE: usize = 250;
 const FEW: usize = 20;
 
 impl Recorder {
+    /// Its cost follows what was edited, unless a monitor was deleted.
     pub(super) async fn follow_edits(&mut self) -> Result<()> {
-        let store = self.ops.store.clone();
-        let mut db = store.read().await?;
+        let mut db = self.ops.store.read().await?;
         let canary = Settings::load(&mut db).await?.canary_check();
         self.fleet.backlog.orders.push(Order::Canary(canary));
 
-        let revisions = db.monitor_revisions().await?;
-        for id in self.fleet.keep_only(&revisions) {
-            self.board.live().latest.remove(&id);
-        }
-        let is_edited = |(id, revision)| (self.fleet.revision(id) != Some(revision)).then_some(id);
-        let edited: Vec<MonitorId> = revisions.into_iter().filter_map(is_edited).collect();
-        if !edited.is_empty() {
-            self.fleet.dependencies = db.dependencies().await?.into_iter().into_group_map();
+        let edited = db.monitors_edited_after(self.revision).await?;
+        let added = edited.iter().filter(|(id, _)| !self.fleet.contains(*id)).count();
+        if db.monitor_count().await? != self.fleet.size() + added {
+            for id in self.fleet.keep_only(&db.monitor_revisions().await?) {
+                self.board.live().latest.remove(&id);
+            }
         }
         drop(db);
         self.follow_maintenance().await?;
 
-        for ids in edited.chunks(MONITORS_AT_ONCE) {
-            let mut db = store.read().await?;
-            let mut kept = db.kept(ids).await?;
-            for monitor in db.monitors(ids).await? {
-                let id = monitor.id;
-                let configured = configured(&store, monitor);
-                let is_new_job = self.fleet.put(configured, kept.remove(&id), self.ops.clock.now());
-                if is_new_job && edited.len() <= FEW {
-                    self.fleet.backlog.orders.push(Order::Hurry(id));
-                }
-            }
-            self.send_orders();
-            self.pulse.beat();
+        for batch in edited.chunks(MONITORS_AT_ONCE) {
+            let ids = batch.iter().map(|(id, _)| *id).collect_vec();
+            self.load(&ids, edited.len() <= FEW).await?;
+            self.keep_lease().await?;
             tokio::task::yield_now().await;
         }
+        self.revision = edited.iter().map(|(_, revision)| *revision).fold(self.revision, i64::max);
+        Ok(())
+    }
+
+    async fn load(&mut self, ids: &[MonitorId], is_awaited: bool) -> Result<()> {
+        let mut db = self.ops.store.read().await?;
+        let (mut kept, mut links) = (db.kept(ids).await?, db.links(ids).await?);
+        for monitor in db.monitors(ids).await? {
+            let id = monitor.id;
+            let depends_on = links.remove(&id).unwrap_or_default().depends_on;
+            let configured = configured(db.store(), monitor, depends_on);
+            if self.fleet.put(configured, kept.remove(&id), self.ops.clock.now()) && is_awaited {
+                self.fleet.backlog.orders.push(Order::Hurry(id));
+            }
+        }
+        self.send_orders();
         Ok(())
     }
 
@@ -62,7 +67,7 @@ impl Recorder {
     }
 }
 
-fn configured(store: &Store, monitor: Monitor) -> Configured {
+fn configured(store: &Store, monitor: Monitor, depends_on: Vec<MonitorId>) -> Configured {
     let Monitor { id, revision, name, parent_id, active, rules, created_at, updated_at, .. } =
         monitor;
     let private = store.unseal::<Private>(&monitor.sealed).inspect_err(|error| {
@@ -74,6 +79,7 @@ fn configured(store: &Store, monitor: Monitor) -> Configured {
         name,
         parent_id,
         active,
+        depends_on,
         rules: rules.0,
         settings: private.ok().map(|private| private.settings),
         edited_at: (updated_at > created_at).then_some(updated_at),

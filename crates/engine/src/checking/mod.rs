@@ -28,7 +28,8 @@ const CLAIM_AGAIN: Duration = Duration::from_secs(1);
 /// How closely deadlines, windows and other processes' reports are followed.
 const GLANCE: Duration = Duration::from_millis(250);
 const REPORTS_AT_ONCE: usize = 5000;
-const LONGEST_SILENCE_OF_SCHEDULER: Duration = Duration::from_secs(30);
+/// Belfry is unhealthy when nothing has been recorded for this long.
+const LONGEST_SILENCE: Duration = Duration::from_secs(15);
 
 pub async fn run(
     ops: Ops,
@@ -37,11 +38,11 @@ pub async fn run(
     pulse: Pulse,
 ) -> Result<(), Failure> {
     while !stop.is_cancelled() {
-        pulse.beat();
         let now = ops.clock.now();
         if let Some(lease) = ops.store.claim(LEASE, now, now + LEASE_LASTS).await? {
             return Recorder::new(ops, board, pulse, lease).await?.run(stop).await;
         }
+        pulse.beat_again_within(LONGEST_SILENCE);
         stop.run_until_cancelled(sleep(CLAIM_AGAIN)).await;
     }
     Ok(())
@@ -56,10 +57,13 @@ struct Recorder {
     fleet: Fleet,
     /// The edit that the fleet has caught up with.
     followed: Option<i64>,
+    /// The highest revision of any monitor in the fleet.
+    revision: i64,
     maintenance_changes_at: Option<Time>,
     /// Applied, and to be removed from the inbox by the next commit.
     taken_reports: Vec<i64>,
-    committed_at: Option<Instant>,
+    /// Every commit renews the lease.
+    renewed_at: Instant,
 }
 
 impl Recorder {
@@ -69,7 +73,7 @@ impl Recorder {
         let fleet = Fleet::new(db.last_event_id().await?, troubles, failing, ops.clock.now());
         let scheduler = Scheduler::start(ops.network.clone(), ops.clock.clone())?;
         board.live().is_checking = true;
-        let (followed, maintenance_changes_at, taken_reports, committed_at) = <_>::default();
+        let (followed, revision, maintenance_changes_at, taken_reports) = <_>::default();
         Ok(Self {
             ops,
             board,
@@ -78,9 +82,10 @@ impl Recorder {
             scheduler,
             fleet,
             followed,
+            revision,
             maintenance_changes_at,
             taken_reports,
-            committed_at,
+            renewed_at: Instant::now(),
         })
     }
 
@@ -88,7 +93,7 @@ impl Recorder {
         let mut changes = self.ops.store.changes();
         let mut glances = interval(GLANCE);
         glances.set_missed_tick_behavior(MissedTickBehavior::Delay);
-        let mut heard_at = Instant::now();
+
         loop {
             let round = tokio::select! {
                 () = stop.cancelled() => break,
@@ -101,13 +106,7 @@ impl Recorder {
             if round.is_none() {
                 self.glance(edits).await?;
             }
-            if self.take_rounds(round) {
-                heard_at = Instant::now();
-            }
-            // A stalled scheduler must show as this loop's stall.
-            if heard_at.elapsed() < LONGEST_SILENCE_OF_SCHEDULER {
-                self.pulse.beat();
-            }
+            self.take_rounds(round);
             self.settle();
             self.commit_if_due().await?;
         }
@@ -140,13 +139,14 @@ impl Recorder {
         Ok(())
     }
 
-    /// Takes `first` and all that have come since, so that a backlog is one commit. Says whether
-    /// there were any.
-    fn take_rounds(&mut self, first: Option<Round>) -> bool {
+    /// Takes `first` and all that have come since, so that a backlog is one commit. The pulse
+    /// beats here, so that a stalled scheduler shows as a stall of this loop.
+    fn take_rounds(&mut self, first: Option<Round>) {
         let waiting = std::iter::from_fn(|| self.scheduler.rounds.try_recv().ok());
         let rounds: Vec<Round> = first.into_iter().chain(waiting).collect();
-        let (now, any) = (self.ops.clock.now(), !rounds.is_empty());
+        let now = self.ops.clock.now();
         for Round { finished, delays, running, strain } in rounds {
+            self.pulse.beat_again_within(LONGEST_SILENCE);
             self.board.live().throughput.add(
                 &delays,
                 finished.iter().map(|it| it.check.outcome),
@@ -159,7 +159,6 @@ impl Recorder {
                 self.fleet.troubles.feel(strain, now);
             }
         }
-        any
     }
 
     fn settle(&mut self) {

@@ -46,6 +46,7 @@ struct Ran {
     ticket: u64,
     lane: Lane,
     lag_before: Duration,
+    ran_out_of_time: bool,
     check: Check,
     blame: Option<Blame>,
 }
@@ -173,12 +174,14 @@ impl<L: Look> Runner<L> {
             let check = looking.await.unwrap_or_else(|_| {
                 Check::new(at, Outcome::Blind(Blindness::Fault), "The check broke; see the log")
             });
+            let ran_out_of_time =
+                check.outcome != Outcome::Passed && started.elapsed() + TICK >= job.timeout;
             let blame = match check.outcome {
                 Outcome::Failed(_) if is_at_fault => Some(Blame::Target),
                 Outcome::Failed(_) => Some(Box::pin(witnesses.blame(&check, started)).await),
                 Outcome::Passed | Outcome::Blind(_) => None,
             };
-            Ran { id: job.id, ticket, lane, lag_before, check, blame }
+            Ran { id: job.id, ticket, lane, lag_before, ran_out_of_time, check, blame }
         });
     }
 
@@ -197,13 +200,11 @@ impl<L: Look> Runner<L> {
 
     fn finish(
         &mut self,
-        Ran { id, ticket, lane, lag_before, mut check, blame }: Ran,
+        Ran { id, ticket, lane, lag_before, ran_out_of_time, mut check, blame }: Ran,
         now: Instant,
     ) {
         self.running_stuck -= usize::from(lane == Lane::Stuck);
-        let is_stuck =
-            ran_out_of_time(&check) || check.outcome == Outcome::Blind(Blindness::Resolver);
-        let lane = if is_stuck { Lane::Stuck } else { Lane::Prompt };
+        let lane = if ran_out_of_time { Lane::Stuck } else { Lane::Prompt };
         let is_at_fault = blame == Some(Blame::Target);
         let Some(job) = self.timetable.finish(id, ticket, (lane, is_at_fault), now) else { return };
         match blame {
@@ -216,7 +217,7 @@ impl<L: Look> Runner<L> {
             }
             Some(Blame::Doubtful) | None => {}
         }
-        if was_timed_unfairly(&check, job, self.lag - lag_before) {
+        if was_timed_unfairly(&check, ran_out_of_time, job, self.lag - lag_before) {
             excuse(&mut check, Blindness::Overloaded, "Belfry was too busy to time this check");
         }
         let doubted = blame == Some(Blame::Doubtful);
@@ -224,19 +225,16 @@ impl<L: Look> Runner<L> {
     }
 }
 
-fn ran_out_of_time(check: &Check) -> bool {
-    matches!(check.outcome, Outcome::Failed(Cause::ConnectTimeout | Cause::ResponseTimeout))
-}
-
 /// Whether `lag`, while the check ran, may be all that made it slow or late.
-fn was_timed_unfairly(check: &Check, job: &Job, lag: Duration) -> bool {
+fn was_timed_unfairly(check: &Check, ran_out_of_time: bool, job: &Job, lag: Duration) -> bool {
     let took = Duration::from_millis(check.timing.total().into());
     match check.outcome {
         Outcome::Passed => {
             job.degraded_after.is_some_and(|limit| took > limit && took <= limit + lag)
         }
         Outcome::Failed(Cause::Slow) => lag > took / 4,
-        _ => ran_out_of_time(check) && lag > job.timeout / 2,
+
+        _ => ran_out_of_time && lag > job.timeout / 2,
     }
 }
 

@@ -10,7 +10,7 @@ use belfry_domain::{Check, Time};
 use belfry_store::Slice;
 use belfry_store::monitors::TagLink;
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 
 use super::events::EventView;
 use super::heartbeats::{Heartbeat, latest};
@@ -32,7 +32,8 @@ pub struct Explanation {
     pub monitor: ExplainedMonitor,
     /// What the status means, and what to do next.
     pub hint: String,
-    /// Null while nothing is failing or slow.
+    /// Null while nothing is failing or slow. For a browser's screenshot, see `get_event`.
+    #[serde(serialize_with = "without_screenshot")]
     pub diagnosis: Option<Diagnosis>,
     pub ongoing_outage: Option<EventView>,
     pub last_events: Vec<EventView>,
@@ -112,6 +113,18 @@ impl Query for WhyIsItDown {
             expiry: certificate.iter().map(|it| expiry(it, cx.now)).collect(),
         })
     }
+}
+
+/// A picture in base64 would swamp an assistant.
+fn without_screenshot<S: Serializer>(
+    diagnosis: &Option<Diagnosis>,
+    to: S,
+) -> Result<S::Ok, S::Error> {
+    let mut diagnosis = diagnosis.clone();
+    if let Some(detail) = diagnosis.as_mut().and_then(|it| it.detail.as_mut()) {
+        detail.screenshot = None;
+    }
+    diagnosis.serialize(to)
 }
 
 /// For a failure that is not an outage, or not yet.

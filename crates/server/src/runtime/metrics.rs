@@ -8,6 +8,7 @@ use axum::response::{IntoResponse, Response};
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use belfry_domain::access::Door;
+use belfry_domain::check::{Certificate, Expiring};
 use belfry_domain::monitor::Status;
 use belfry_domain::status::{Trouble, days_left};
 use belfry_domain::word::Word;
@@ -24,12 +25,16 @@ use prometheus_client::encoding::{DescriptorEncoder, EncodeLabelSet, NoLabelSet,
 use prometheus_client::metrics::MetricType::{self, Counter, Gauge, Histogram};
 use prometheus_client::registry::Registry;
 
+use crate::bearer;
+
 const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 
 pub async fn serve(State(ops): State<Ops>, headers: HeaderMap) -> Response {
     let scrape = async {
-        let actor =
-            ops.authenticate(&token(&headers).ok_or(Error::Unauthorized)?, Door::Rest).await?;
+        let actor = match password(&headers) {
+            Some(token) => ops.authenticate(&token, Door::Rest).await?,
+            None => bearer::authenticate(&ops, &headers, Door::Rest).await?,
+        };
         Ok(Scrape { measures: ops.measures(&actor).await?, now: ops.clock.now() })
     };
     match scrape.await {
@@ -40,7 +45,7 @@ pub async fn serve(State(ops): State<Ops>, headers: HeaderMap) -> Response {
             ([(CONTENT_TYPE, OPEN_METRICS)], body).into_response()
         }
         Err(error @ Error::Unauthorized) => {
-            let challenge = [(WWW_AUTHENTICATE, "Bearer realm=\"Belfry\"")];
+            let challenge = [(WWW_AUTHENTICATE, bearer::CHALLENGE)];
             (StatusCode::UNAUTHORIZED, challenge, error.to_string()).into_response()
         }
         Err(error) => {
@@ -50,17 +55,11 @@ pub async fn serve(State(ops): State<Ops>, headers: HeaderMap) -> Response {
     }
 }
 
-/// A bearer token, or the password of a basic login, which is how Uptime Kuma is scraped.
-fn token(headers: &HeaderMap) -> Option<String> {
-    let (scheme, credentials) = headers.get(AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
-    match scheme.to_ascii_lowercase().as_str() {
-        "bearer" => Some(credentials.trim().to_owned()),
-        "basic" => {
-            let login = String::from_utf8(BASE64_STANDARD.decode(credentials.trim()).ok()?).ok()?;
-            login.split_once(':').map(|(_, password)| password.to_owned())
-        }
-        _ => None,
-    }
+/// Uptime Kuma is scraped with a basic login, whose password is the token.
+fn password(headers: &HeaderMap) -> Option<String> {
+    let login = headers.get(AUTHORIZATION)?.as_bytes().strip_prefix(b"Basic ")?;
+    let login = String::from_utf8(BASE64_STANDARD.decode(login).ok()?).ok()?;
+    login.split_once(':').map(|(_, password)| password.to_owned())
 }
 
 #[derive(Debug)]
@@ -182,16 +181,25 @@ impl Scrape {
             &|it| Some(it.latest.as_ref()?.response_ms.map_or(-1, i64::from)),
         )?;
         add("monitor_cert_days_remaining", "Whole days until the certificate expires", &|it| {
-            Some(days_left(it.latest.as_ref()?.certificate.as_ref()?, self.now))
+            Some(days_left(expiring(it, Expiring::Certificate)?, self.now))
+        })?;
+        add("monitor_domain_days_remaining", "Whole days until the registration ends", &|it| {
+            Some(days_left(expiring(it, Expiring::Domain)?, self.now))
         })?;
         add("monitor_cert_is_valid", "0 when the certificate has expired or was refused", &|it| {
             use Cause::{TlsExpired, TlsNameMismatch, TlsUntrusted};
             let latest = it.latest.as_ref()?;
             let was_refused =
                 matches!(latest.cause, Some(TlsExpired | TlsNameMismatch | TlsUntrusted));
-            Some((self.now < latest.certificate.as_ref()?.expires_at && !was_refused).into())
+            Some(
+                (self.now < expiring(it, Expiring::Certificate)?.expires_at && !was_refused).into(),
+            )
         })
     }
+}
+
+fn expiring(measure: &Measure, kind: Expiring) -> Option<&Certificate> {
+    measure.latest.as_ref()?.certificate.as_deref().filter(|it| it.kind == kind)
 }
 
 /// Uptime Kuma's, with its `null` for what does not apply.

@@ -80,6 +80,16 @@ impl Db {
         Ok(failing)
     }
 
+    /// Each with its revision, in the order of the edits.
+    pub async fn monitors_edited_after(&mut self, revision: i64) -> Result<Vec<(MonitorId, i64)>> {
+        let sql = "SELECT id, revision FROM monitors WHERE revision > $1 ORDER BY revision, id";
+        self.all(sql, params![revision]).await
+    }
+
+    pub async fn monitor_count(&mut self) -> Result<usize> {
+        self.one("SELECT COUNT(*) FROM monitors", params![]).await
+    }
+
     pub async fn existing_monitors(&mut self, ids: &[MonitorId]) -> Result<HashSet<MonitorId>> {
         let sql = format!("SELECT id FROM monitors WHERE id {LISTED}");
         Ok(self.all(&sql, params![Json(ids)]).await?.into_iter().collect())

@@ -27,7 +27,6 @@ use crate::scheduler::Order;
 pub struct Fleet {
     monitors: HashMap<MonitorId, Box<Watched>>,
     members: HashMap<MonitorId, BTreeSet<MonitorId>>,
-    pub dependencies: HashMap<MonitorId, Vec<MonitorId>>,
     in_maintenance: HashSet<MonitorId>,
     /// When time alone will change a monitor.
     alarms: BTreeSet<(Time, MonitorId)>,
@@ -46,6 +45,7 @@ pub struct Configured {
     pub revision: i64,
     pub name: String,
     pub parent_id: Option<MonitorId>,
+    pub depends_on: Vec<MonitorId>,
     pub active: bool,
     pub rules: Rules,
     /// None when they cannot be read.
@@ -107,7 +107,6 @@ impl Fleet {
         Self {
             monitors: HashMap::new(),
             members: HashMap::new(),
-            dependencies: HashMap::new(),
             in_maintenance: HashSet::new(),
             alarms: BTreeSet::new(),
             failing,
@@ -118,8 +117,12 @@ impl Fleet {
         }
     }
 
-    pub fn revision(&self, id: MonitorId) -> Option<i64> {
-        self.monitors.get(&id).map(|it| it.configured.revision)
+    pub fn size(&self) -> usize {
+        self.monitors.len()
+    }
+
+    pub fn contains(&self, id: MonitorId) -> bool {
+        self.monitors.contains_key(&id)
     }
 
     pub fn is_active(&self, id: MonitorId) -> bool {
@@ -167,10 +170,10 @@ impl Fleet {
     fn hurry_dependencies(&mut self, id: MonitorId, failed_at: Time) {
         let (mut unvisited, mut seen) = (vec![id], HashSet::from([id]));
         while let Some(next) = unvisited.pop() {
-            let direct = self.dependencies.get(&next).into_iter().flatten();
-            for &id in
-                direct.chain(self.members.get(&next).filter(|_| next != id).into_iter().flatten())
-            {
+            let direct =
+                self.monitors.get(&next).into_iter().flat_map(|it| &it.configured.depends_on);
+            let members = self.members.get(&next).filter(|_| next != id).into_iter().flatten();
+            for &id in direct.chain(members) {
                 let Some(dependency) = self.monitors.get(&id).filter(|_| seen.insert(id)) else {
                     continue;
                 };
@@ -192,7 +195,7 @@ impl Fleet {
         let place = Place {
             host: configured.settings.as_ref().and_then(Settings::host).map(ToString::to_string),
             address: check.map_or(earlier, |check| check.seen.address),
-            depends_on: self.dependencies.get(&id).cloned().unwrap_or_default(),
+            depends_on: configured.depends_on.clone(),
         };
         self.failing.insert(id, &configured.name, place);
     }

@@ -17,6 +17,8 @@ use crate::scheduler::{Finished, Order};
 
 /// A long outage repeats itself, so only this many failures in a row keep their detail.
 const DETAILED_FAILURES: u32 = 30;
+/// And this many their screenshot, which is far larger.
+const PICTURED_FAILURES: u32 = 3;
 /// How stale the stored picture of a monitor's usual timings may grow.
 const STORE_AGAIN: Duration = HOUR;
 /// Checks that start closer together than this are given different times, which are their ids.
@@ -41,7 +43,9 @@ impl Fleet {
         match (report, configured.mode(), &mut kept.expectation) {
             (Report::Checked(check), Some(Mode::Polled), _) => {
                 monitor.failures.1 = 0;
-                let doubted = monitor.kept.state.is_doubted();
+                // No witness was asked about it, so it cannot clear a doubt or prove an outage.
+                let doubted = monitor.kept.state.is_doubted()
+                    || (self.troubles.is_cut_off() && monitor.kept.state.outage.is_none());
                 self.take_check(id, check, doubted, now);
             }
             (Report::Started(at), _, Some(expectation)) => expectation.start(at),
@@ -166,7 +170,10 @@ impl Watched {
             address: check.seen.address,
             message: reading.message,
         };
-        let detail = check.detail.filter(|_| self.failures.1 <= DETAILED_FAILURES);
+        let mut detail = check.detail.filter(|_| self.failures.1 <= DETAILED_FAILURES);
+        if let Some(detail) = detail.as_mut().filter(|_| self.failures.1 > PICTURED_FAILURES) {
+            detail.screenshot = None;
+        }
         Entry { at, timing: check.timing, result, detail }
     }
 }

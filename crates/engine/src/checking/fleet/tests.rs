@@ -24,6 +24,7 @@ fn monitor(id: i64, parent: Option<i64>, settings: Value) -> Configured {
         revision: 1,
         name: format!("m{id}"),
         parent_id: parent.map(MonitorId),
+        depends_on: Vec::new(),
         active: true,
         rules: Rules { retries: 0, ..Rules::default() },
         settings: Settings::parse(settings.as_object().unwrap().clone()).ok(),
@@ -172,9 +173,11 @@ fn maintenance_covers_a_push_monitor_too() {
 
 #[test]
 fn a_failure_brings_forward_the_checks_of_all_that_it_depends_on() {
-    let mut bench = Bench::new((1..=4).map(|id| tcp(id, None)));
-    let depends = |id, on: &[i64]| (MonitorId(id), on.iter().copied().map(MonitorId).collect());
-    bench.fleet.dependencies = [depends(1, &[2, 4]), depends(2, &[3])].into();
+    let depending = |(id, on): (i64, &[i64])| Configured {
+        depends_on: on.iter().copied().map(MonitorId).collect(),
+        ..tcp(id, None)
+    };
+    let mut bench = Bench::new([(1, &[2, 4][..]), (2, &[3]), (3, &[]), (4, &[])].map(depending));
     bench.check(&[4], DOWN);
     bench.changes();
     bench.check(&[1], DOWN);
@@ -277,6 +280,15 @@ fn a_mass_failure_is_one_trouble_and_doubt_reaches_the_groups() {
     let news = bench.fleet.backlog.take().1.news;
     assert_eq!(news.changes.iter().map(|it| it.doubted).collect_vec(), [true; 4]);
     assert_eq!(news.troubles.iter().map(|it| it.trouble).collect_vec(), [Trouble::MassFailure]);
+}
+
+#[test]
+fn a_check_on_demand_proves_no_outage_while_belfry_is_cut_off() {
+    let mut bench = Bench::new([tcp(1, None)]);
+    bench.check(&[1], Outcome::Blind(Blindness::Link));
+    let report = Report::Checked(Check::new(bench.now, DOWN, "Refused"));
+    bench.fleet.take_report(MonitorId(1), report, bench.now);
+    assert!(bench.fleet.backlog.take().1.news.changes[0].doubted);
 }
 
 #[test]

@@ -51,6 +51,12 @@ impl Troubles {
         self.0.entry(trouble).or_default().seen_at = Some(now);
     }
 
+    /// Whether Belfry's own link is known or thought to be down.
+    pub fn is_cut_off(&self) -> bool {
+        let afflicts = |trouble| self.0.get(&trouble).is_some_and(|signs| signs.monitors > 0);
+        afflicts(Trouble::Link) || afflicts(Trouble::MassFailure)
+    }
+
     pub fn changes(&mut self, now: Time) -> Vec<TroubleChange> {
         let mut changes = Vec::new();
         self.0.retain(|&trouble, signs| {

@@ -1,0 +1,5 @@
+//! The whole engine on a real database, checking a service on loopback.
+
+mod checking;
+mod history;
+mod rig;
