@@ -4,6 +4,7 @@ mod bridge;
 mod check;
 mod config;
 mod eval;
+mod incidents;
 mod page;
 mod process;
 mod respond;

@@ -3,6 +3,7 @@
 mod checks;
 mod history;
 mod idle;
+mod incident;
 mod load;
 mod pages;
 mod respond;
@@ -29,6 +30,8 @@ pub enum Scenario {
     Pages,
     /// Memory of `belfry respond`, and its time from a storm of webhooks to one report
     Respond,
+    /// Time from a failure to a public incident
+    Incident,
 }
 
 impl Scenario {
@@ -39,6 +42,7 @@ impl Scenario {
             Self::Idle => idle::run(bench).await,
             Self::Scale => scale::run(bench).await,
             Self::Pages => pages::run(bench).await,
+            Self::Incident => incident::run(bench).await,
             Self::Respond => respond::run(bench).await,
             Self::History => history::run(bench).await,
         }

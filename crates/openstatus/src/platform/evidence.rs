@@ -48,8 +48,8 @@ pub(super) async fn gather(client: &Client, signal: &Signal) -> Evidence {
     let details = Map::from_iter([
         ("monitor_type".into(), json!(monitor.as_ref().map(|monitor| &monitor.job_type))),
         ("last_7_days".into(), json!(baseline)),
-        ("recent_checks".into(), json!(logs)),
         ("latest_error".into(), json!(error.as_ref().map(|it| shorten(it, LONGEST_ERROR)))),
+        ("recent_checks".into(), json!(logs)),
     ]);
     let private_names = monitor.into_iter().flat_map(|it| [it.name, target.to_string()]).collect();
     Evidence { finding, details, private_names }

@@ -27,7 +27,7 @@ async fn an_approved_draft_is_published_and_its_incident_then_resolves_by_itself
     let again = shop.attempt("approve_draft", json!({ "draft_id": draft["id"] })).await;
     assert!(matches!(again, Err(Error::Conflict(_))));
 
-    shop.answer(200);
+    shop.answer(200).await;
     shop.incident("resolved").await;
 }
 
@@ -41,7 +41,7 @@ async fn edited_words_are_checked_as_a_persons_and_the_incident_still_resolves()
 
     let edited = json!({ "draft_id": id, "title": " Payments fail ", "body": "We are sorry." });
     assert_eq!(shop.decide("approve_draft", edited).await["body"], "We are sorry.");
-    shop.answer(200);
+    shop.answer(200).await;
     assert_eq!(shop.incident("resolved").await["title"], "Payments fail");
 }
 
@@ -69,7 +69,7 @@ async fn a_discarded_draft_stays_discarded_for_that_outage_only() {
     shop.call("update_status_page", json!({ "id": 1, "responder": "publish" })).await;
 
     for (status, condition) in [(200, Condition::Well), (429, Condition::Down)] {
-        shop.answer(status);
+        shop.answer(status).await;
         let is_heard = async || {
             let signals = shop.ops.store.read().await.unwrap().all_signals(KEY).await.unwrap();
             (signals[&MonitorId(1)].condition() == condition).then_some(())
@@ -105,6 +105,6 @@ async fn a_persons_incident_is_offered_a_draft_that_keeps_their_title() {
 
     let approved = shop.decide("approve_draft", json!({ "draft_id": draft["id"] })).await;
     assert_eq!(approved["latest_update"]["body"], draft["body"]);
-    shop.answer(200);
+    shop.answer(200).await;
     assert_eq!(shop.incident("resolved").await["title"], "Trouble");
 }

@@ -46,18 +46,22 @@ impl Shop {
         let shop = Self { ops, status, _engine: engine, _database: database };
 
         let monitor =
-            json!({ "name": "shop-prod", "target": target, "interval_seconds": 1, "retries": 0 });
+            json!({ "name": "shop-prod", "target": target, "interval_seconds": 600, "retries": 0 });
         shop.call("create_monitor", monitor).await;
         let page = json!({
             "slug": "acme", "title": "Acme", "responder": mode,
             "sections": [{ "monitors": [{ "monitor": 1, "name": "Checkout" }] }],
         });
         shop.call("create_status_page", page).await;
+        shop.answer(503).await;
         shop
     }
 
-    fn answer(&self, status: u16) {
+    /// Changes what the service answers, and has it checked.
+    async fn answer(&self, status: u16) {
         self.status.store(status, Ordering::SeqCst);
+        let check = async || self.attempt("check_now", json!({ "id": 1 })).await.ok();
+        eventually("a check", check).await;
     }
 
     async fn attempt(&self, operation: &str, input: Value) -> Result<Value, Error> {

@@ -19,7 +19,7 @@ async fn a_failure_is_published_under_its_public_name_and_resolved_with_a_run_fo
         (&json!("Checkout: server errors"), &json!("danger"))
     );
     assert_eq!(opened["components"][0]["impact"], "major_outage");
-    shop.answer(200);
+    shop.answer(200).await;
     let resolved = shop.incident("resolved").await;
     assert_eq!(
         (&resolved["automatic"], &resolved["components"][0]["impact"]),
@@ -68,7 +68,7 @@ async fn a_person_takes_an_incident_over_and_hands_it_back() {
 
     let hand_over = async || shop.attempt("hand_over_incident", ids.clone()).await.ok();
     assert_eq!(eventually("the hand-over", hand_over).await["automatic"], true);
-    shop.answer(200);
+    shop.answer(200).await;
     shop.incident("resolved").await;
     let refused = shop.attempt("hand_over_incident", ids).await.unwrap_err();
     assert!(refused.to_string().contains("is not open"), "{refused}");
