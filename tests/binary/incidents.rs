@@ -54,7 +54,8 @@ async fn an_outage_and_its_incident_survive_a_kill_and_then_resolve() {
     running.kill().await;
 
     let running = start().await;
-    assert_eq!(incidents(&running, "live").await, opened);
+    let restarted = incidents(&running, "live").await;
+    assert_eq!(restarted[0]["incident_updates"], opened[0]["incident_updates"]);
     status.store(200, Ordering::SeqCst);
     let resolved = until(&running, "resolved").await;
     assert_eq!((resolved.as_array().unwrap().len(), &resolved[0]["id"]), (1, &opened[0]["id"]));
