@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use axum::Router;
 use axum::http::StatusCode;
 use axum::routing::get;
@@ -48,9 +48,7 @@ async fn time_to_incident(bench: &Bench, healthy_for: Duration) -> Result<Durati
         }],
     });
     let belfry = Belfry::serve(bench, &document, &[]).await?;
-    let log = belfry.process.log();
-    let root = log.split("listening url=").nth(1).and_then(|rest| rest.split_whitespace().next());
-    let url = format!("{}/status/acme/api/v2/incidents.json", root.context("its address")?);
+    let url = format!("http://{}/status/acme/api/v2/incidents.json", belfry.address);
     let http = reqwest::Client::builder().no_proxy().build()?;
     sleep(healthy_for).await;
 
