@@ -40,7 +40,7 @@ day-planned = { $span } Wartung
 shade-up = Kein Ausfall
 shade-brief = Kleine Störung
 shade-long = Ausfall ab 5 Min.
-shade-severe = Ausfall ab 1 Std.
+shade-severe = Ausfall ab 1 Std. oder jetzt
 shade-planned = Wartung
 shade-blank = Keine Daten
 uptime-rule = Die Verfügbarkeit ist der abgerundete Anteil der überwachten Zeit der letzten { $days } Tage (UTC), in dem ein Dienst nicht ausgefallen war. Beeinträchtigte Zeit zählt als verfügbar. Wartung und Zeit ohne Daten zählen nicht mit.
@@ -87,6 +87,7 @@ badge-status = Status
 badge-uptime = Verfügbarkeit
 badge-response = Antwortzeit
 badge-certificate = Zertifikat
+badge-domain = Domain
 badge-expired = Abgelaufen
 badge-incident = Offener Vorfall
 powered-by = Betrieben mit Belfry
@@ -123,7 +124,7 @@ unsubscribe-button = Abbestellen
 unsubscribed-title = Sie sind abgemeldet
 unsubscribed-text = Ihre Adresse wurde gelöscht.
 dead-link-title = Dieser Link gilt nicht mehr
-dead-link-text = Abonnieren Sie erneut, um einen neuen zu erhalten.
+dead-link-text = Er ist abgelaufen oder wurde bereits verwendet.
 
 ## Mail
 

@@ -38,7 +38,7 @@ day-planned = Maintenance for { $span }
 shade-up = No downtime
 shade-brief = Minor disruption
 shade-long = Down 5 min or more
-shade-severe = Down 1 h or more
+shade-severe = Down 1 h or more, or now
 shade-planned = Maintenance
 shade-blank = No data
 uptime-rule = Uptime is the share of watched time in the last { $days } days (UTC) in which a service was not down, rounded down. Degraded time counts as up. Maintenance and time without data are left out.
@@ -85,6 +85,7 @@ badge-status = status
 badge-uptime = uptime
 badge-response = response
 badge-certificate = certificate
+badge-domain = domain
 badge-expired = Expired
 badge-incident = Open incident
 powered-by = Powered by Belfry
@@ -121,7 +122,7 @@ unsubscribe-button = Unsubscribe
 unsubscribed-title = You are unsubscribed
 unsubscribed-text = Your address has been deleted.
 dead-link-title = This link no longer works
-dead-link-text = Subscribe again to get a new one.
+dead-link-text = It has lapsed, or has been used already.
 
 ## Mail
 

@@ -40,7 +40,7 @@ day-planned = En mantenimiento durante { $span }
 shade-up = Sin interrupciones
 shade-brief = Incidencia menor
 shade-long = Interrupción de 5 min o más
-shade-severe = Interrupción de 1 h o más
+shade-severe = Interrupción de 1 h o más, o en curso
 shade-planned = Mantenimiento
 shade-blank = Sin datos
 uptime-rule = La disponibilidad es la parte del tiempo supervisado de los últimos { $days } días (UTC) en que un servicio no estuvo interrumpido, redondeada hacia abajo. El tiempo degradado cuenta como disponible. Se excluyen el mantenimiento y el tiempo sin datos.
@@ -87,6 +87,7 @@ badge-status = estado
 badge-uptime = disponibilidad
 badge-response = respuesta
 badge-certificate = certificado
+badge-domain = dominio
 badge-expired = Caducado
 badge-incident = Incidente abierto
 powered-by = Funciona con Belfry
@@ -123,7 +124,7 @@ unsubscribe-button = Darse de baja
 unsubscribed-title = Se ha dado de baja
 unsubscribed-text = Su dirección se ha eliminado.
 dead-link-title = Este enlace ya no funciona
-dead-link-text = Suscríbase de nuevo para recibir otro.
+dead-link-text = Ha caducado o ya se ha usado.
 
 ## Mail
 

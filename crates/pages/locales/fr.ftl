@@ -40,7 +40,7 @@ day-planned = En maintenance pendant { $span }
 shade-up = Aucune panne
 shade-brief = Perturbation mineure
 shade-long = Panne de 5 min ou plus
-shade-severe = Panne de 1 h ou plus
+shade-severe = Panne de 1 h ou plus, ou en cours
 shade-planned = Maintenance
 shade-blank = Aucune donnée
 uptime-rule = La disponibilité est la part du temps surveillé des { $days } derniers jours (UTC) pendant laquelle un service n’était pas en panne, arrondie vers le bas. Le temps dégradé compte comme disponible. La maintenance et le temps sans données sont exclus.
@@ -87,6 +87,7 @@ badge-status = état
 badge-uptime = disponibilité
 badge-response = réponse
 badge-certificate = certificat
+badge-domain = domaine
 badge-expired = Expiré
 badge-incident = Incident en cours
 powered-by = Propulsé par Belfry
@@ -123,7 +124,7 @@ unsubscribe-button = Se désabonner
 unsubscribed-title = Votre abonnement est résilié
 unsubscribed-text = Votre adresse a été supprimée.
 dead-link-title = Ce lien n’est plus valable
-dead-link-text = Abonnez-vous de nouveau pour en recevoir un autre.
+dead-link-text = Il a expiré ou a déjà été utilisé.
 
 ## Mail
 

@@ -37,7 +37,7 @@ day-planned = メンテナンス { $span }
 shade-up = 停止なし
 shade-brief = 軽微な障害
 shade-long = 5分以上の停止
-shade-severe = 1時間以上の停止
+shade-severe = 1時間以上または停止中
 shade-planned = メンテナンス
 shade-blank = データなし
 uptime-rule = 稼働率は、過去{ $days }日間（UTC）の監視時間のうちサービスが停止していなかった時間の割合です（切り捨て）。性能低下の時間は稼働として数え、メンテナンスとデータのない時間は除きます。
@@ -84,6 +84,7 @@ badge-status = 状況
 badge-uptime = 稼働率
 badge-response = 応答時間
 badge-certificate = 証明書
+badge-domain = ドメイン
 badge-expired = 期限切れ
 badge-incident = インシデント発生中
 powered-by = Powered by Belfry
@@ -120,7 +121,7 @@ unsubscribe-button = 配信を停止する
 unsubscribed-title = 配信を停止しました
 unsubscribed-text = アドレスは削除されました。
 dead-link-title = このリンクは無効です
-dead-link-text = もう一度登録すると、新しいリンクが届きます。
+dead-link-text = 有効期限が切れたか、すでに使用されています。
 
 ## Mail
 

@@ -1,6 +1,7 @@
 //! Small SVG badges: a label, and a value on a colour.
 
 use askama::Template;
+use belfry_domain::check::Expiring;
 use belfry_domain::id::ComponentId;
 use belfry_domain::text::shorten;
 
@@ -53,7 +54,7 @@ impl Badge {
         }
     }
 
-    pub fn certificate(page: &Page, days_left: Option<i64>) -> Self {
+    pub fn expiry(page: &Page, of: Expiring, days_left: Option<i64>) -> Self {
         let words = Words::of(page.language);
         let (value, state) = match days_left {
             None => (words.state(State::Unknown), State::Unknown),
@@ -61,7 +62,7 @@ impl Badge {
             Some(days @ ..14) => (words.with("days", [("count", days)]), State::Degraded),
             Some(days) => (words.with("days", [("count", days)]), State::Operational),
         };
-        Self::new(words.get("badge-certificate"), value, Some(state))
+        Self::new(words.get(&format!("badge-{of}")), value, Some(state))
     }
 
     pub(crate) fn of_page(snapshot: &Snapshot) -> Self {

@@ -79,9 +79,9 @@ impl Db {
         &mut self,
         page: PageId,
         address_digest: [u8; 32],
-    ) -> Result<Vec<SubscriberId>> {
-        let sql = "SELECT id FROM subscribers WHERE page_id = $1 AND address_digest = $2";
-        self.all(sql, params![page, address_digest]).await
+    ) -> Result<Vec<(SubscriberId, Subscriber)>> {
+        let at = "page_id = $1 AND address_digest = $2";
+        self.subscribers_where(at, params![page, address_digest]).await
     }
 
     /// Those of these incidents of which subscribers last heard that they were open.
@@ -112,9 +112,8 @@ impl Tx {
         self.insert("subscribers", subscriber).await
     }
 
-    pub async fn confirm_subscriber(&mut self, id: SubscriberId, now: Time) -> Result<()> {
-        let sql = "UPDATE subscribers SET confirmed_at = $2 WHERE id = $1 AND confirmed_at IS NULL";
-        self.execute(sql, params![id, now]).await.map(drop)
+    pub async fn update_subscriber(&mut self, id: SubscriberId, it: &Subscriber) -> Result<()> {
+        self.update("subscribers", id, it).await
     }
 
     /// With the letters that wait for them.

@@ -1,5 +1,6 @@
 //! The figures that a listed monitor's badges show.
 
+use belfry_domain::check::Expiring;
 use belfry_domain::history::Totals;
 use belfry_domain::id::MonitorId;
 use belfry_domain::status::days_left;
@@ -64,7 +65,8 @@ impl Ops {
             Figure::Certificate => {
                 let kept = self.store.read().await?.kept(&[monitor]).await?.remove(&monitor);
                 let certificate = kept.and_then(|kept| kept.memory.certificate);
-                Badge::certificate(&snapshot.page, certificate.map(|it| days_left(&it, now)))
+                let of = certificate.as_ref().map_or(Expiring::Certificate, |it| it.kind);
+                Badge::expiry(&snapshot.page, of, certificate.map(|it| days_left(&it, now)))
             }
         })
     }

@@ -60,10 +60,16 @@ impl Contact {
     }
 }
 
-/// Makes this sign-up the only one of its address, so that the latest choice of components holds.
-async fn accept(tx: &mut Tx, id: SubscriberId, subscriber: &Subscriber, now: Time) -> Result<()> {
-    let mut others = tx.subscribers_at(subscriber.page_id, subscriber.address_digest).await?;
-    others.retain(|other| *other != id);
+/// Leaves an address with one confirmed sign-up, for the components that `new` chose. An email
+/// address keeps the one that it has, so that the links in its earlier mail go on working.
+async fn accept(tx: &mut Tx, id: SubscriberId, new: &Subscriber, now: Time) -> Result<()> {
+    let all = tx.subscribers_at(new.page_id, new.address_digest).await?;
+    let standing =
+        all.iter().find(|(_, it)| it.kind == SubscriberKind::Email && it.confirmed_at.is_some());
+    let (id, mut kept) = standing.cloned().unwrap_or_else(|| (id, new.clone()));
+    kept.component_ids = new.component_ids.clone();
+    kept.confirmed_at.get_or_insert(now);
+    let others: Vec<_> = all.iter().map(|(id, _)| *id).filter(|other| *other != id).collect();
     tx.delete_subscribers(&others).await?;
-    Ok(tx.confirm_subscriber(id, now).await?)
+    Ok(tx.update_subscriber(id, &kept).await?)
 }

@@ -108,8 +108,8 @@ impl Ops {
         let (_, it) =
             self.subscriber_with(page, token).await?.found("subscriber", "with this token")?;
         let mut tx = self.store.event().await?;
-        let ids = tx.subscribers_at(page, it.address_digest).await?;
-        tx.delete_subscribers(&ids).await?;
+        let all = tx.subscribers_at(page, it.address_digest).await?;
+        tx.delete_subscribers(&all.iter().map(|(id, _)| *id).collect_vec()).await?;
         Ok(tx.commit().await?)
     }
 

@@ -105,7 +105,7 @@ async fn only_the_confirmed_and_concerned_hear_and_only_when_someone_chooses_to_
 #[tokio::test]
 async fn a_second_sign_up_changes_nothing_until_the_owner_confirms_it() {
     let fixture = taking_subscribers().await;
-    subscribe(&fixture, "ann@a.test", &[]).await;
+    let first_token = subscribe(&fixture, "ann@a.test", &[]).await;
     sign_up(&fixture, "Ann@a.test", &[2]).await.unwrap();
     let token = latest_token(&fixture).await;
     fixture.call("create_incident", incident("First", &[1], true)).await;
@@ -115,6 +115,7 @@ async fn a_second_sign_up_changes_nothing_until_the_owner_confirms_it() {
     let listed = fixture.call("list_subscribers", json!({ "status_page_id": 1 })).await;
     assert_eq!(listed["data"].as_array().unwrap().len(), 1);
     assert_eq!(listed["data"][0]["component_ids"], json!([2]));
+    fixture.ops.unsubscribe(PAGE, &first_token).await.expect("earlier mail's links still work");
 }
 
 #[tokio::test]
@@ -142,6 +143,14 @@ async fn unsubscribing_deletes_the_address_and_what_waits_for_it() {
         fixture.call("list_subscribers", json!({ "status_page_id": 1 })).await["data"],
         json!([])
     );
+}
+
+#[tokio::test]
+async fn deleting_a_page_withdraws_its_letters() {
+    let fixture = taking_subscribers().await;
+    subscribe(&fixture, "ann@a.test", &[]).await;
+    fixture.call("delete_status_page", json!({ "id": 1 })).await;
+    assert!(letters(&fixture).await.is_empty());
 }
 
 #[tokio::test]

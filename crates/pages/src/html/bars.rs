@@ -8,7 +8,7 @@ use belfry_domain::{Time, word_enum};
 use itertools::Itertools;
 
 use super::Frame;
-use crate::snapshot::{Day, Incident};
+use crate::snapshot::{Component, Day, Incident, State};
 use crate::{Document, Month, Snapshot};
 
 word_enum! {
@@ -23,9 +23,10 @@ word_enum! {
 }
 
 impl Shade {
-    fn of(day: &Day, had_incident: bool) -> Self {
+    fn of(day: &Day, had_incident: bool, is_still_down: bool) -> Self {
         match day.down {
-            down if down >= HOUR => Self::Severe,
+            // An outage is not called minor while nobody knows how long it will last.
+            down if down >= HOUR || is_still_down => Self::Severe,
             down if down >= 5 * MINUTE => Self::Long,
             down if !(down + day.degraded).is_zero() || had_incident => Self::Brief,
             _ if !day.maintenance.is_zero() => Self::Planned,
@@ -62,7 +63,13 @@ pub struct Bar {
 
 impl Bars {
     /// `incidents` are those that name the component, newest first.
-    pub fn new(days: &[Day], incidents: &[&Incident], now: Time, frame: &Frame) -> Self {
+    pub fn new(
+        component: &Component,
+        incidents: &[&Incident],
+        now: Time,
+        frame: &Frame,
+    ) -> Option<Self> {
+        let days = &component.uptime.as_ref()?.days;
         let mut bars = Self::default();
         for (position, day) in days.iter().enumerate() {
             let start = Snapshot::first_day(now) + DAY * position as u32;
@@ -70,7 +77,8 @@ impl Bars {
                 it.started_at < start + DAY && it.resolved_at.unwrap_or(now) >= start
             };
             let incidents = incidents.iter().copied().filter(was_open).collect_vec();
-            match Shade::of(day, !incidents.is_empty()) {
+            let is_still_down = start + DAY > now && component.state == State::MajorOutage;
+            match Shade::of(day, !incidents.is_empty(), is_still_down) {
                 Shade::Up => bars.up += &Shade::Up.stroke(position),
                 Shade::Blank => bars.blank += &Shade::Blank.stroke(position),
                 shade => bars.notable.push(Bar {
@@ -81,7 +89,7 @@ impl Bars {
                 }),
             }
         }
-        bars
+        Some(bars)
     }
 }
 

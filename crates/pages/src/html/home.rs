@@ -69,10 +69,9 @@ fn groups<'a>(snapshot: &'a Snapshot, frame: &Frame) -> Vec<Group<'a>> {
         .into_group_map();
     let row = |component: &'a Component| {
         let incidents = incidents.get(&component.id).map_or(&[][..], Vec::as_slice);
-        let days = component.uptime.as_ref().map(|uptime| &uptime.days);
         Row {
             component,
-            bars: days.map(|days| Bars::new(days, incidents, snapshot.taken_at, frame)),
+            bars: Bars::new(component, incidents, snapshot.taken_at, frame),
             chart: Chart::new(&component.response_ms, frame),
         }
     };

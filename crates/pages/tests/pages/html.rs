@@ -66,7 +66,7 @@ fn each_day_has_one_bar_and_leads_to_its_incidents() {
     let strokes: String = between(bars, " d=\"", "\"").collect();
     assert_eq!(strokes.matches('M').count(), 90);
     let shades: Vec<_> = between(bars, "<path class=\"", "\"").collect();
-    assert_eq!(shades, ["blank", "up", "brief", "severe", "planned", "long"]);
+    assert_eq!(shades, ["blank", "up", "brief", "long", "severe", "planned", "severe"]);
     let links: Vec<_> = between(bars, "href=\"", "\"").collect();
     assert_eq!(links, ["./incidents/1", "./history/2030-03#incident-3"]);
     assert!(bars.contains("28 February 2030\nDown for 1 h\nCheckout: server errors"));

@@ -139,6 +139,7 @@ pub fn eventful() -> Snapshot {
     uptime.percent = Some(99.929);
     uptime.days[..10].fill(Day::default());
     uptime.days[40].down = MINUTE;
+    uptime.days[60].down = 5 * MINUTE;
     uptime.days[79].down = HOUR;
     uptime.days[84].maintenance = HOUR;
     uptime.days[89].down = 18 * MINUTE;
