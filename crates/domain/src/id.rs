@@ -17,6 +17,7 @@ macro_rules! for_each_id {
         $each!(DeliveryId);
         $each!(DraftId);
         $each!(IncidentId);
+        $each!(InvitationId);
         $each!(MonitorId);
         $each!(OutageId);
         $each!(PageId);

@@ -15,6 +15,7 @@ pub mod public;
 pub mod responder;
 pub mod runtime;
 pub mod settings;
+pub mod sign_in;
 pub mod subscribers;
 pub mod tags;
 pub mod tokens;
@@ -66,6 +67,7 @@ pub fn catalogue() -> &'static [(&'static str, Vec<Entry>)] {
             ("Maintenance", maintenance::operations()),
             ("Subscribers", subscribers::operations()),
             ("Users", users::operations()),
+            ("Sign-in", sign_in::operations()),
             ("Tokens", tokens::operations()),
             ("Settings", settings::operations()),
             ("Configuration", config::operations()),

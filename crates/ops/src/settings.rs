@@ -8,6 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
+use crate::sign_in::Proxies;
 use crate::{About, Command, Done, Entry, Operation, Patch, Query, Reading, Result, Writing};
 
 pub fn operations() -> Vec<Entry> {
@@ -19,6 +20,9 @@ pub fn operations() -> Vec<Entry> {
 pub struct Settings {
     /// Where people reach Belfry, with any sub-path. Links in alerts, feeds and mail start with it.
     pub public_url: Option<String>,
+    /// The addresses or networks (such as 10.0.0.0/8) of reverse proxies. X-Forwarded-For is
+    /// believed only when it comes from one of them.
+    pub trusted_proxies: Vec<String>,
     /// Makes the responder draft on every page, whatever the page says.
     pub drafts_only: bool,
     /// How many days every check is kept. Hourly and daily totals are kept for good.
@@ -39,6 +43,7 @@ impl Default for Settings {
     fn default() -> Self {
         Self {
             public_url: None,
+            trusted_proxies: Vec::new(),
             drafts_only: false,
             history_days: 90,
             heartbeat_url: None,
@@ -76,6 +81,7 @@ impl Settings {
         if self.canary.is_some() && self.canary_check().is_none() {
             problems.add("canary", "must be a host and a port, such as 192.0.2.1:443");
         }
+        problems.keep(Proxies::parse(&self.trusted_proxies));
         problems.range("history_days", self.history_days, 1..=3650);
         problems.range("heartbeat_seconds", self.heartbeat_seconds, 1..=86_400);
         problems.into_result().map(|()| self)

@@ -1,6 +1,5 @@
 //! Users and their roles. Once there is an admin, there is always one.
 
-use argon2::{Argon2, PasswordHasher};
 use belfry_domain::access::Role;
 use belfry_domain::id::UserId;
 use belfry_domain::{Problems, Secret};
@@ -9,6 +8,7 @@ use belfry_store::access::User;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use crate::sign_in::passwords;
 use crate::{
     About, Command, Cursor, Done, Entry, Error, Found, Limit, List, Operation, Query, Reading,
     Result, Writing,
@@ -82,13 +82,16 @@ impl Command for CreateUser {
     async fn run(self, cx: &mut Writing<'_>) -> Result<Done<User>> {
         let username = free_username(&mut cx.tx, &self.username, None).await?;
         let user = cx.tx.add_user(&username, self.role, cx.now).await?;
-        set_password(&mut cx.tx, user.id, self.password).await?;
+        if let Some(password) = self.password {
+            passwords::set(&mut cx.tx, user.id, password).await?;
+        }
         let id = user.id;
         Ok(Done::new(user, format!("added {username} as {}", self.role)).on(id))
     }
 }
 
-/// Change a user's name, role or password. Their tokens follow the role at once.
+/// Change a user's name, role or password. Their tokens follow the role at once, and a new
+/// password signs them out everywhere.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct UpdateUser {
@@ -98,6 +101,9 @@ pub struct UpdateUser {
     pub role: Option<Role>,
     #[schemars(length(min = 8, max = 256))]
     pub password: Option<Secret>,
+    /// For someone who lost both their authenticator and their recovery codes.
+    #[serde(default)]
+    pub remove_second_factor: bool,
 }
 
 impl Operation for UpdateUser {
@@ -116,9 +122,16 @@ impl Command for UpdateUser {
             user.role = role;
         }
         let password = if self.password.is_some() { ", with a new password" } else { "" };
-        let summary = format!("changed {}, now {}{password}", user.username, user.role);
+        let factor = if self.remove_second_factor { ", without a second factor" } else { "" };
+        let summary = format!("changed {}, now {}{password}{factor}", user.username, user.role);
         cx.tx.update_user(&user).await?;
-        set_password(&mut cx.tx, user.id, self.password).await?;
+        if let Some(password) = self.password {
+            passwords::set(&mut cx.tx, user.id, password).await?;
+            cx.tx.end_sessions(user.id, None).await?;
+        }
+        if self.remove_second_factor {
+            cx.tx.set_second_factor(user.id, None).await?;
+        }
         Ok(Done::new(user, summary).on(self.id))
     }
 }
@@ -143,7 +156,11 @@ impl Command for DeleteUser {
     }
 }
 
-async fn free_username(tx: &mut Tx, username: &str, owner: Option<UserId>) -> Result<String> {
+pub(crate) async fn free_username(
+    tx: &mut Tx,
+    username: &str,
+    owner: Option<UserId>,
+) -> Result<String> {
     Problems::of_text("username", username, 1..=150)?;
     let username = username.trim();
     match tx.user_named(username).await? {
@@ -160,13 +177,4 @@ async fn keep_an_admin_without(tx: &mut Tx, user: &User) -> Result<()> {
         return Err(Error::Conflict(format!("{name} is the only admin; make another one first")));
     }
     Ok(())
-}
-
-async fn set_password(tx: &mut Tx, user: UserId, password: Option<Secret>) -> Result<()> {
-    let Some(password) = password else { return Ok(()) };
-    Problems::of_text("password", password.expose(), 8..=256)?;
-    let hash = move || Argon2::default().hash_password(password.expose().as_bytes());
-    let hash = tokio::task::spawn_blocking(hash).await.expect("hashing does not panic");
-    let hash = hash.expect("the default parameters suit a password of this length");
-    Ok(tx.set_password_hash(user, &hash.to_string()).await?)
 }

@@ -4,8 +4,33 @@ CREATE TABLE users (
     username_key TEXT NOT NULL UNIQUE, -- lower case
     role TEXT NOT NULL,
     password_hash TEXT,
+    second_factor {bytes}, -- sealed
+    outside_identity TEXT UNIQUE, -- the OpenID provider, and who the user is there
     created_at BIGINT NOT NULL
 );
+
+CREATE TABLE sessions (
+    digest {bytes} PRIMARY KEY,
+    user_id BIGINT NOT NULL REFERENCES users ON DELETE CASCADE,
+    needs_code BIGINT NOT NULL,
+    expires_at BIGINT NOT NULL
+);
+
+CREATE TABLE invitations (
+    id {id},
+    digest {bytes} NOT NULL UNIQUE,
+    invitee TEXT NOT NULL,
+    role TEXT NOT NULL,
+    expires_at BIGINT NOT NULL
+);
+
+-- Recent attempts that have not succeeded.
+CREATE TABLE sign_in_attempts (
+    digest {bytes} PRIMARY KEY, -- of a name, an address or both; a name may be a mistyped password
+    attempts BIGINT NOT NULL,
+    expires_at BIGINT NOT NULL
+);
+CREATE INDEX sign_in_attempts_by_expiry ON sign_in_attempts (expires_at);
 
 CREATE TABLE tokens (
     id {id},

@@ -23,6 +23,7 @@ pub mod responder;
 mod rows;
 mod sealing;
 mod settings;
+pub mod sign_in;
 mod slice;
 pub mod states;
 mod store;

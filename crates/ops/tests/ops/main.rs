@@ -9,3 +9,4 @@ mod monitors;
 mod pages;
 mod public;
 mod subscribers;
+mod sign_in;
