@@ -6,6 +6,7 @@
 pub mod alerts;
 pub mod audit;
 pub mod config;
+pub mod dashboard;
 pub mod health;
 pub mod incidents;
 pub mod maintenance;
@@ -59,6 +60,7 @@ pub fn catalogue() -> &'static [(&'static str, Vec<Entry>)] {
         vec![
             ("Monitors", monitors::operations()),
             ("Status and history", health::operations()),
+            ("Overview and reports", dashboard::operations()),
             ("Tags", tags::operations()),
             ("Alerts", alerts::operations()),
             ("Status pages", pages::operations()),

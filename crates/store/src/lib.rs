@@ -10,6 +10,7 @@ pub mod access;
 pub mod alerts;
 pub mod audit;
 mod changes;
+pub mod dashboard;
 mod data_dir;
 mod error;
 pub mod history;

@@ -16,13 +16,13 @@ use belfry_domain::id::MonitorId;
 use belfry_store::Db;
 
 pub use self::check_now::CheckNow;
-pub use self::events::{GetEvent, ListEvents, MarkFalseOutage};
-pub use self::explanation::WhyIsItDown;
-pub use self::heartbeats::{GetHeartbeat, ListHeartbeats};
-pub use self::instance::{GetHealth, InstanceSummary, Measure, Measures};
-pub use self::latency::LatencySummary;
+pub use self::events::{EventView, GetEvent, ListEvents, MarkFalseOutage};
+pub use self::explanation::{Explanation, WhyIsItDown};
+pub use self::heartbeats::{GetHeartbeat, Heartbeat, ListHeartbeats};
+pub use self::instance::{GetHealth, Health, InstanceSummary, Measure, Measures};
+pub use self::latency::{Latency, LatencySummary};
 pub use self::push::Push;
-pub use self::uptime::{GetUptime, MonitorHistory};
+pub use self::uptime::{GetUptime, MonitorHistory, Shares, UptimeDay, UptimeView};
 use crate::{Entry, Found, Result};
 
 pub fn operations() -> Vec<Entry> {

@@ -1,10 +1,12 @@
 //! Incidents and their timelines. A person who writes into the responder's incident takes it over.
 
+mod aftermath;
 mod read;
 mod view;
 mod write;
 
-pub use self::read::{GetIncident, ListIncidents, ListPageIncidents, ListUpdates};
+pub use self::aftermath::{OutlinePostmortem, RetractIncident, TakeOverIncident};
+pub use self::read::{GetIncident, IncidentOnPage, ListIncidents, ListPageIncidents, ListUpdates};
 pub use self::view::{AffectedComponent, IncidentView, UpdateView};
 pub use self::write::{
     AddUpdate, AffectedChoice, CreateIncident, DeleteIncident, DeleteUpdate, EditIncident,
@@ -24,5 +26,8 @@ pub fn operations() -> Vec<Entry> {
         Entry::query::<ListUpdates>(),
         Entry::command::<AddUpdate>(),
         Entry::command::<DeleteUpdate>(),
+        Entry::command::<TakeOverIncident>(),
+        Entry::command::<RetractIncident>(),
+        Entry::query::<OutlinePostmortem>(),
     ]
 }

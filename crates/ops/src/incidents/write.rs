@@ -13,7 +13,7 @@ use super::view::on_page;
 use super::{IncidentView, UpdateView};
 use crate::{About, Command, Done, Error, Found, Operation, Result, Writing};
 
-const LONGEST_TITLE: usize = 200;
+pub(super) const LONGEST_TITLE: usize = 200;
 const LONGEST_BODY: usize = 20_000;
 
 #[derive(Debug, Clone, Copy, Deserialize, JsonSchema)]

@@ -5,6 +5,7 @@ mod definition;
 mod linking;
 mod read;
 mod save;
+mod trial;
 mod view;
 mod write;
 
@@ -17,6 +18,7 @@ pub use self::definition::MonitorFields;
 pub(crate) use self::definition::{Definition, Stored, without_defaults};
 pub use self::read::{GetMonitor, ListMonitors};
 pub(crate) use self::save::Saving;
+pub use self::trial::{TestMonitor, Trial};
 pub use self::view::MonitorView;
 pub use self::write::{
     CreateMonitor, DeleteMonitor, PauseMonitor, ReplaceMonitor, ResumeMonitor, SetMonitorTags,
@@ -36,6 +38,7 @@ pub fn operations() -> Vec<Entry> {
         Entry::command::<ResumeMonitor>(),
         Entry::command::<SetMonitorTags>(),
         Entry::command::<BulkEdit>(),
+        Entry::action::<TestMonitor>(),
     ]
 }
 

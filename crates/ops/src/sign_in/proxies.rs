@@ -5,6 +5,9 @@ use std::net::IpAddr;
 use belfry_domain::Problems;
 use ipnet::IpNet;
 
+use crate::settings::Settings;
+use crate::{Ops, Result};
+
 #[derive(Debug, Default)]
 pub struct Proxies(Vec<IpNet>);
 
@@ -31,6 +34,18 @@ impl Proxies {
             client = hop.to_canonical();
         }
         client
+    }
+}
+
+/// What a door must know before it knows its caller.
+impl Ops {
+    pub async fn proxies(&self) -> Result<Proxies> {
+        let settings = Settings::load(&mut self.store.read().await?).await?;
+        Ok(Proxies::parse(&settings.trusted_proxies)?)
+    }
+
+    pub async fn public_url(&self) -> Result<Option<String>> {
+        Ok(Settings::load(&mut self.store.read().await?).await?.public_url)
     }
 }
 

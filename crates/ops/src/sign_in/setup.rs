@@ -6,6 +6,7 @@ use belfry_net::random;
 use belfry_store::Db;
 
 use super::{Newcomer, Ticket, sessions};
+use crate::settings::{Settings, UpdateSettings};
 use crate::{Error, Ops, Result};
 
 /// Stored, so that every start and every node prints the same link.
@@ -32,12 +33,13 @@ impl Ops {
         check(&mut self.store.read().await?, token).await
     }
 
-    /// Makes the first admin, and signs them in.
-    pub async fn set_up(&self, token: &str, newcomer: Newcomer) -> Result<Ticket> {
+    /// Makes the first admin, with the first settings, and signs them in.
+    pub async fn set_up(&self, token: &str, newcomer: Newcomer, settings: UpdateSettings) -> Result<Ticket> {
         self.check_setup_token(token).await?;
         let (mut tx, now) = (self.store.edit().await?, self.clock.now());
         check(&mut tx, token).await?;
         tx.set_setting(NAME, &None::<Secret>).await?;
+        settings.patch.apply(&Settings::load(&mut tx).await?)?.save(&mut tx).await?;
         let user = newcomer.join(&mut tx, Role::Admin, now).await?;
         let ticket =
             sessions::admit(&mut tx, &user, "set Belfry up, as its first admin", now).await?;

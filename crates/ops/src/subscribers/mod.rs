@@ -17,6 +17,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::manage::{
     ApproveSubscriber, DeleteSubscriber, GetSubscription, ListSubscribers, SetSubscription,
+    SubscriberView, SubscriptionView,
 };
 pub(crate) use self::section::Subscriptions;
 pub use self::visitors::{SignUp, SubscriberKind};

@@ -3,6 +3,7 @@
 mod acme;
 mod alerts;
 mod config;
+mod dashboard;
 mod fixture;
 mod maintenance;
 mod monitors;

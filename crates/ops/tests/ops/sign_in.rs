@@ -44,15 +44,20 @@ async fn actor(fixture: &Fixture, ticket: &Ticket) -> Option<Actor> {
 async fn only_the_setup_link_claims_a_server_and_only_once() {
     let fixture = Fixture::new().await;
     let ops = &fixture.ops;
-    assert!(ops.set_up("", newcomer("early")).await.is_err());
+    let set_up = async |token: &str, name: &str| {
+        let settings = serde_json::from_value(json!({ "public_url": format!("https://{name}.test") }));
+        ops.set_up(token, newcomer(name), settings.unwrap()).await
+    };
+    assert!(set_up("", "early").await.is_err());
     let token = ops.setup_token().await.unwrap().unwrap();
     assert_eq!(ops.setup_token().await.unwrap().as_ref(), Some(&token));
-    assert!(ops.set_up("guess", newcomer("stranger")).await.is_err());
+    assert!(set_up("guess", "stranger").await.is_err());
 
-    let ticket = ops.set_up(token.expose(), newcomer("owner")).await.unwrap();
+    let ticket = set_up(token.expose(), "owner").await.unwrap();
     assert_eq!(actor(&fixture, &ticket).await.unwrap().role, Role::Admin);
-    assert!(ops.set_up(token.expose(), newcomer("late")).await.is_err());
+    assert!(set_up(token.expose(), "late").await.is_err());
     assert_eq!(ops.setup_token().await.unwrap(), None);
+    assert_eq!(ops.public_url().await.unwrap().unwrap(), "https://owner.test");
 }
 
 #[tokio::test]
@@ -223,9 +228,7 @@ async fn the_client_secret_does_not_follow_to_a_new_issuer() {
         json!({ "issuer": "https://id.test", "client_id": "b", "client_secret": "hunter22" });
     let mut shown = fixture.call("update_oidc", first).await;
     shown["issuer"] = "https://other.test".into();
-    assert!(
-        fixture.refusal("update_oidc", shown).await.starts_with("client_secret: holds the mask")
-    );
+    assert_eq!(fixture.call("update_oidc", shown).await["client_secret"], "");
     let plain = fixture.refusal("update_oidc", json!({ "issuer": "http://id.test" })).await;
     assert_eq!(plain, "issuer: must be an https URL");
 }

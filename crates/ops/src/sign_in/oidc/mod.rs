@@ -104,16 +104,13 @@ impl Operation for UpdateOidc {
 }
 
 impl Command for UpdateOidc {
-    async fn run(mut self, cx: &mut Writing<'_>) -> Result<Done<Oidc>> {
+    async fn run(self, cx: &mut Writing<'_>) -> Result<Done<Oidc>> {
         let summary = format!("set {}", self.patch.fields.keys().join(", "));
         let mut old = Oidc::load(&mut cx.tx).await?;
         if let Some(issuer) = self.patch.fields.get("issuer")
             && issuer.as_str() != old.issuer.as_deref()
         {
             old.client_secret = Secret::default();
-            if issuer.is_null() {
-                self.patch = self.patch.ignoring(&["client_secret"]);
-            }
         }
         let oidc = self.patch.apply(&old)?;
         oidc.problems(&Settings::load(&mut cx.tx).await?).into_result()?;

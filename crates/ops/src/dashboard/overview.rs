@@ -1,0 +1,225 @@
+//! The dashboard's one read. Its size is bounded however many monitors there are.
+
+use std::collections::HashMap;
+use std::time::Duration;
+
+use belfry_checks::MonitorType;
+use belfry_domain::Time;
+use belfry_domain::id::MonitorId;
+use belfry_domain::monitor::Status;
+use belfry_domain::time::{DAY, HOUR};
+use belfry_domain::uptime::Uptime;
+use belfry_domain::word::Word;
+use belfry_domain::word_enum;
+use belfry_store::Slice;
+use belfry_store::dashboard::Line;
+use belfry_store::monitors::{Filter, TagLink};
+use itertools::Itertools;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Problem, problems};
+use crate::{About, Limit, Operation, Query, Reading, Result};
+
+const SLOTS: u32 = 48;
+const SLOT: Duration = HOUR.checked_div(2).unwrap();
+const UPTIME_DAYS: u32 = 30;
+
+/// Get what is broken, grouped by shared cause, and one page of the monitors with the worst first.
+/// The filters apply to `rows` alone.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct GetOverview {
+    pub status: Option<Status>,
+    #[serde(rename = "type")]
+    pub monitor_type: Option<MonitorType>,
+    /// A tag's name, in any case.
+    pub tag: Option<String>,
+    /// Part of the name, target or description, in any case.
+    pub q: Option<String>,
+    /// Only the members of this group.
+    pub group: Option<MonitorId>,
+    pub limit: Limit,
+    /// How many rows to skip.
+    pub offset: u32,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Overview {
+    /// How many monitors have each status that any has, the worst status first.
+    pub counts: Vec<StatusCount>,
+    /// The ten worst.
+    pub problems: Vec<Problem>,
+    pub problem_count: usize,
+    /// How many monitors pass the filters.
+    pub matching: usize,
+    pub rows: Vec<Row>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct StatusCount {
+    pub status: Status,
+    pub count: usize,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+#[schemars(rename = "OverviewRow")]
+pub struct Row {
+    pub id: MonitorId,
+    pub name: String,
+    pub monitor_type: String,
+    pub target: String,
+    pub status: Status,
+    pub tags: Vec<TagLink>,
+    /// How many monitors belong to it.
+    pub members: usize,
+    /// Of its latest check, on the node that runs the checks.
+    pub response_ms: Option<u32>,
+    /// Over the last 30 days.
+    pub uptime_pct: Option<f64>,
+    /// The last 24 hours by the half hour, oldest first.
+    pub recent: Vec<Slot>,
+}
+
+word_enum! {
+    /// The worst that a span of time held.
+    pub enum Slot {
+        Down = "down",
+        Degraded = "degraded",
+        Maintenance = "maintenance",
+        Up = "up",
+        NoData = "no_data",
+    }
+}
+
+impl From<Uptime> for Slot {
+    fn from(Uptime { up, degraded, down, maintenance, .. }: Uptime) -> Self {
+        let parts = [down, degraded, maintenance, up].into_iter().zip(Self::ALL);
+        parts
+            .filter(|(time, _)| !time.is_zero())
+            .map(|(_, slot)| *slot)
+            .min()
+            .unwrap_or(Self::NoData)
+    }
+}
+
+/// Lower is worse.
+pub(super) fn rank(status: Status) -> u8 {
+    match status {
+        Status::Down => 0,
+        Status::Pending => 1,
+        Status::Degraded => 2,
+        Status::Unknown => 3,
+        Status::Maintenance => 4,
+        Status::Up => 5,
+        Status::Paused => 6,
+    }
+}
+
+impl Operation for GetOverview {
+    const ABOUT: About = About::viewer("get_overview").get("/overview");
+    type Output = Overview;
+}
+
+impl Query for GetOverview {
+    const NEEDS_SNAPSHOT: bool = true;
+
+    async fn run(self, cx: &mut Reading<'_>) -> Result<Overview> {
+        let lines = cx.db.lines().await?;
+        let counts = lines.iter().counts_by(|line| line.status).into_iter();
+        let counts = counts.map(|(status, count)| StatusCount { status, count });
+        let (problems, problem_count) = problems::worst(&mut cx.db, &lines).await?;
+
+        let matching = self.matching(cx, &lines).await?;
+        let (offset, limit) = (self.offset as usize, self.limit.0 as usize);
+        let order =
+            |line: &Line| (rank(line.status), line.sort_order, line.name.to_lowercase(), line.id);
+        let page = matching
+            .iter()
+            .map(|line| order(line))
+            .k_smallest((offset + limit).min(matching.len()));
+        let ids = page.skip(offset).map(|(.., id)| id).collect_vec();
+        Ok(Overview {
+            counts: counts.sorted_by_key(|it| rank(it.status)).collect(),
+            problems,
+            problem_count,
+            matching: matching.len(),
+            rows: rows(cx, &ids, &lines).await?,
+        })
+    }
+}
+
+impl GetOverview {
+    async fn matching<'a>(&self, cx: &mut Reading<'_>, lines: &'a [Line]) -> Result<Vec<&'a Line>> {
+        let filter = Filter {
+            status: self.status,
+            monitor_type: self.monitor_type.map(Word::as_str),
+            tag: self.tag.as_deref(),
+            text: self.q.as_deref(),
+        };
+        let found = cx.db.find_monitors(&filter, Slice::ALL).await?;
+        let lines =
+            lines.iter().filter(|line| self.group.is_none() || line.parent_id == self.group);
+        Ok(lines.filter(|line| found.binary_search(&line.id).is_ok()).collect())
+    }
+}
+
+/// In the order of `ids`.
+async fn rows(cx: &mut Reading<'_>, ids: &[MonitorId], lines: &[Line]) -> Result<Vec<Row>> {
+    let (now, since) = (cx.now, cx.now - DAY * UPTIME_DAYS);
+    let timelines = cx.db.timelines(ids, since, now).await?;
+    let mut links = cx.db.links(ids).await?;
+    let standings = cx.db.standings(ids).await?.into_iter();
+    let mut standings: HashMap<_, _> = standings.map(|it| (it.0.id, it)).collect();
+    let members = lines.iter().filter_map(|line| line.parent_id).counts();
+    let latest = cx.ops.runtime.latest();
+
+    let first = now.floor(SLOT) - SLOT * (SLOTS - 1);
+    let row = |id: &MonitorId| {
+        let (monitor, standing) = standings.remove(id)?;
+        let slot = |start: Time| timelines[id].over(start..now.min(start + SLOT)).into();
+        Some(Row {
+            id: *id,
+            name: monitor.name,
+            monitor_type: monitor.monitor_type,
+            target: monitor.target,
+            status: standing.status,
+            tags: links.remove(id).unwrap_or_default().tags,
+            members: members.get(id).copied().unwrap_or(0),
+            response_ms: latest.get(id).filter(|_| monitor.active).and_then(|it| it.response_ms),
+            uptime_pct: timelines[id].over(since..now).percent(),
+            recent: (0..SLOTS).map(|index| slot(first + SLOT * index)).collect(),
+        })
+    };
+    Ok(ids.iter().filter_map(row).collect())
+}
+
+/// Every monitor's name, for a form to offer.
+#[derive(Debug, Deserialize, JsonSchema)]
+pub struct ListMonitorNames {}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct MonitorName {
+    pub id: MonitorId,
+    pub name: String,
+    /// Its name, unless that has changed or was taken. It always refers to this one monitor.
+    pub key: String,
+    pub is_group: bool,
+}
+
+impl Operation for ListMonitorNames {
+    const ABOUT: About = About::viewer("list_monitor_names");
+    type Output = Vec<MonitorName>;
+}
+
+impl Query for ListMonitorNames {
+    async fn run(self, cx: &mut Reading<'_>) -> Result<Vec<MonitorName>> {
+        let names = cx.db.monitor_labels().await?.into_iter().map(|label| MonitorName {
+            id: label.id,
+            is_group: label.monitor_type == MonitorType::Group.as_str(),
+            name: label.name,
+            key: label.key,
+        });
+        Ok(names.sorted_by_cached_key(|it| it.name.to_lowercase()).collect())
+    }
+}
