@@ -16,6 +16,7 @@ mod remote;
 mod respond;
 mod serve;
 mod token;
+mod user;
 
 use std::io::{ErrorKind, Write, stdout};
 use std::process::ExitCode;
@@ -60,6 +61,9 @@ enum Command {
     /// Manage API tokens in the local data
     #[command(subcommand)]
     Token(token::Command),
+    /// List the users in the local data, or reset a lost password
+    #[command(subcommand)]
+    User(user::Command),
 }
 
 fn main() -> ExitCode {
@@ -92,6 +96,7 @@ impl Command {
             Self::Eval(args) => args.run().await?,
             Self::Respond(args) => args.run().await?,
             Self::Mock(args) => args.run().await?,
+            Self::User(command) => command.run().await?,
             Self::Page(command) => command.run().await?,
             Self::Token(command) => command.run().await?,
         }

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use axum::Router;
 use belfry_engine::Engine;
 use belfry_net::Clock;
 use belfry_ops::Actor;
@@ -39,6 +40,7 @@ impl Args {
         let file = self.config.as_deref().map(config::File::read).transpose()?;
         let network = self.network.network();
         let author = self.model.author(&network)?;
+        let model = author.model_name().map(str::to_owned);
         let store = self.data.open().await?;
         let _only_one = store.occupy()?;
         let engine = Engine::new(store, Clock::system(), network).with_author(author);
@@ -52,7 +54,13 @@ impl Args {
 
         let shutdown = listening::shutdown()?;
         let listener = listening::bind(&self.host, self.port).await?;
-        until(shutdown, engine, listener, self.mcp_rate_limit).await
+        let origin = listening::origin(&listener)?;
+        if let Some(token) = ops.setup_token().await? {
+            let home = ops.public_url().await?.unwrap_or(origin.clone());
+            eprintln!("\nTo make the first admin, open {home}/setup?token={}\n", token.expose());
+        }
+        let options = Options { origin, mcp_rate_limit: self.mcp_rate_limit, model };
+        until(shutdown, engine, listener, belfry_server::router(&ops, options)).await
     }
 }
 
@@ -61,10 +69,8 @@ pub async fn until(
     shutdown: CancellationToken,
     engine: Engine,
     listener: TcpListener,
-    mcp_rate_limit: u32,
+    router: Router,
 ) -> Result<()> {
-    let options = Options { origin: listening::origin(&listener)?, mcp_rate_limit };
-    let router = belfry_server::router(&engine.ops(), options);
     let doors = tokio::spawn(belfry_server::serve(listener, router, shutdown.clone()));
     engine.run(shutdown).await;
     Ok(doors.await?)

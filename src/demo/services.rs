@@ -14,8 +14,9 @@ use tokio::time::{Instant, sleep, sleep_until};
 const ROUND: Duration = Duration::from_secs(15 * 60);
 
 /// Each service's name, how it breaks, and in which seconds of the round.
-const SCRIPT: [(&str, Fault, Range<u64>); 6] = [
+const SCRIPT: [(&str, Fault, Range<u64>); 7] = [
     ("WEBSITE", Fault::Errors, 0..0),
+    ("PAYMENTS", Fault::Refuses, 3..50),
     ("CHECKOUT", Fault::Errors, 3..50),
     ("SEARCH", Fault::Slow, 20..50),
     ("API", Fault::Refuses, 80..110),

@@ -8,6 +8,7 @@ mod mcp;
 pub mod public;
 mod rest;
 pub mod runtime;
+pub mod web;
 
 use axum::Router;
 use axum::http::HeaderValue;
@@ -27,6 +28,8 @@ pub struct Options {
     pub origin: String,
     /// 0 for no limit.
     pub mcp_rate_limit: u32,
+    /// The id of the model that words incidents, for the settings to show.
+    pub model: Option<String>,
 }
 
 /// Every door of `belfry serve`.
@@ -36,6 +39,7 @@ pub fn router(ops: &Ops, options: Options) -> Router {
         .merge(describe::router())
         .merge(mcp::router(ops, options.mcp_rate_limit))
         .merge(runtime::router(ops.clone()))
+        .merge(web::router(ops.clone(), options.model))
         .layer(map_response(no_sniffing))
         .layer(CatchPanicLayer::new());
     public::around(app, ops.clone(), options.origin)

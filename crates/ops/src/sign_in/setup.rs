@@ -34,7 +34,12 @@ impl Ops {
     }
 
     /// Makes the first admin, with the first settings, and signs them in.
-    pub async fn set_up(&self, token: &str, newcomer: Newcomer, settings: UpdateSettings) -> Result<Ticket> {
+    pub async fn set_up(
+        &self,
+        token: &str,
+        newcomer: Newcomer,
+        settings: UpdateSettings,
+    ) -> Result<Ticket> {
         self.check_setup_token(token).await?;
         let (mut tx, now) = (self.store.edit().await?, self.clock.now());
         check(&mut tx, token).await?;

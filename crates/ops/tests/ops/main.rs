@@ -9,5 +9,5 @@ mod maintenance;
 mod monitors;
 mod pages;
 mod public;
-mod subscribers;
 mod sign_in;
+mod subscribers;

@@ -45,7 +45,8 @@ async fn only_the_setup_link_claims_a_server_and_only_once() {
     let fixture = Fixture::new().await;
     let ops = &fixture.ops;
     let set_up = async |token: &str, name: &str| {
-        let settings = serde_json::from_value(json!({ "public_url": format!("https://{name}.test") }));
+        let settings =
+            serde_json::from_value(json!({ "public_url": format!("https://{name}.test") }));
         ops.set_up(token, newcomer(name), settings.unwrap()).await
     };
     assert!(set_up("", "early").await.is_err());

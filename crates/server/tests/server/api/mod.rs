@@ -40,7 +40,11 @@ impl Api {
         let (database, clock) = (TestDatabase::new().await, TestClock::default());
         let (store, network) = (database.open().await, Network::new(Policy::default()));
         let ops = Ops { store, clock: clock.clock(), network, runtime: Arc::new(Stopped) };
-        let options = Options { origin: "http://localhost".into(), mcp_rate_limit: MCP_RATE_LIMIT };
+        let options = Options {
+            origin: "http://localhost".into(),
+            mcp_rate_limit: MCP_RATE_LIMIT,
+            model: None,
+        };
         let router = belfry_server::router(&ops, options);
         let api = Self { ops, router, clock, token: String::new(), _database: database };
         Self { token: api.new_token(json!({ "scope": "write" })).await, ..api }

@@ -1,0 +1,68 @@
+//! The configuration as a document. Importing shows the plan first, and applies only what was planned.
+
+use askama::Template;
+use axum::Router;
+use axum::extract::DefaultBodyLimit;
+use axum::routing::get;
+use belfry_net::random;
+use belfry_ops::config::{ApplyConfig, Deed, ExportConfig, Format, LARGEST, Plan};
+use belfry_ops::{Operation, Ops};
+use serde_json::json;
+
+use super::show;
+use crate::web::form::{Field, Fields, Form, Kind};
+use crate::web::guard::Outcome;
+use crate::web::screens::form;
+use crate::web::screens::reports::download;
+use crate::web::show::{Count, Sentence};
+use crate::web::visit::Visit;
+
+const APPLY: &str = "apply";
+const MOST_CHANGES_SHOWN: usize = 200;
+
+pub fn routes() -> Router<Ops> {
+    // A form writes a byte as up to three.
+    Router::new()
+        .route("/settings/configuration", form(import).layer(DefaultBodyLimit::max(LARGEST * 3)))
+        .route("/settings/configuration/export", get(export))
+}
+
+#[derive(Template)]
+#[template(path = "web/settings/configuration.html")]
+struct Configuration<'a> {
+    form: &'a Form,
+    plan: Option<Plan>,
+}
+
+async fn import(visit: Visit) -> Outcome {
+    visit.require::<ApplyConfig>()?;
+    let fields = Fields::of::<ApplyConfig>()
+        .only(&["document", "mode"])
+        .with("document", |it| it.shown_as(Kind::LongText).like("version: 1"))
+        .and([Field::new("planned", "", Kind::Hidden)]);
+    let mut form = Form::new(&visit, fields, &(), "Show the plan");
+    let mut plan = None;
+    if visit.posted.is_some() {
+        let asked =
+            hex::encode(random::digest([form.text("mode"), form.text("document")].concat()));
+        let applies = form.was_sent_by(APPLY) && form.text("planned") == asked;
+        let more = json!({ "dry_run": !applies, "confirm": applies });
+        let outcome =
+            async { visit.ops.command::<ApplyConfig>(&visit.actor, form.parse(more)?).await }.await;
+        plan = form.keep(outcome)?;
+        if let Some(plan) = plan.as_ref().filter(|_| applies) {
+            return Ok(visit.done("settings/configuration", format!("Applied: {plan}.")));
+        }
+        form.values["planned"] = asked.into();
+    }
+    if plan.as_ref().is_some_and(|plan| !plan.changes.is_empty()) {
+        form = form.with_button(APPLY, "Apply the plan");
+    }
+    show(&visit, Some(&form), Configuration { form: &form, plan }).await
+}
+
+async fn export(visit: Visit) -> Outcome {
+    let export =
+        visit.query(ExportConfig { format: Format::Yaml, secrets: false, download: true }).await?;
+    Ok(download(ExportConfig::file(&export)))
+}
