@@ -304,7 +304,7 @@ fn a_digest_names_each_monitor_once_with_its_latest_news() {
     let Text { title, body, tone } = Text::digest(&alerts);
     assert_eq!((&*title, tone), ("29 monitors down, 1 up again", Tone::Bad));
     assert!(body.starts_with("29 down:\n• m2\n"), "{body}");
-    assert!(body.ends_with("• m26\n• and 4 more\n1 up again:\n• m1"), "{body}");
+    assert!(body.ends_with("• m26\n• and 4 more\n1 up again:\n• m1: was down"), "{body}");
 }
 
 proptest! {

@@ -1,5 +1,6 @@
 //! The words of an alert or a digest, as plain text. Markup is each provider's business.
 
+use std::collections::HashMap;
 use std::time::Duration;
 
 use itertools::Itertools;
@@ -124,11 +125,18 @@ impl Alert {
         (!names.is_empty()).then(|| format!("Depending on it: {}{more}", names.join(", ")))
     }
 
-    fn digest_line(&self) -> String {
+    /// `opening` is the alert that this one ends, if that is in the same digest.
+    fn digest_line(&self, opening: Option<&Self>) -> String {
         let detail = match self.event {
-            Event::Up => self.duration().map(|lasted| format!("after {lasted}")),
-            _ => self.reason().map(|reason| shorten(&reason, LONGEST_LISTED_REASON).into()),
+            Event::Up => {
+                let was = opening.map(|alert| format!("was {}", alert.event.heading()));
+                let after = self.duration().map(|lasted| format!("up after {lasted}"));
+                let parts = [was, opening.and_then(Self::reason), after];
+                Some(parts.into_iter().flatten().join("; ")).filter(|parts| !parts.is_empty())
+            }
+            _ => self.reason(),
         };
+        let detail = detail.map(|detail| shorten(&detail, LONGEST_LISTED_REASON).into_owned());
         let detail = detail.into_iter().chain(self.dependents_line()).join(" ");
         let colon = if detail.is_empty() { "" } else { ": " };
         format!("• {}{colon}{detail}", self.name())
@@ -142,6 +150,9 @@ impl Text {
             (alert.monitor().map(|monitor| monitor.id), alert.expires_in_days.is_some())
         });
         let latest = latest.collect_vec().into_iter().rev().sorted_by_key(|alert| alert.event);
+        let openings = alerts.iter().rev().filter(|alert| !alert.event.closes());
+        let openings: HashMap<_, _> = openings.map(|alert| (&alert.key, alert)).collect();
+        let line = |alert: &&Alert| alert.digest_line(openings.get(&alert.key).copied());
         let (mut counts, mut lines) = (Vec::new(), Vec::new());
         for (heading, group) in &latest.chunk_by(|alert| alert.event.heading()) {
             let group = group.collect_vec();
@@ -152,7 +163,7 @@ impl Text {
             };
             counts.push(format!("{} {noun}{heading}", group.len()));
             lines.push(format!("{} {heading}:", group.len()));
-            lines.extend(group.iter().take(MOST_LISTED).map(|alert| alert.digest_line()));
+            lines.extend(group.iter().take(MOST_LISTED).map(line));
             if group.len() > MOST_LISTED {
                 lines.push(format!("•{}", and_more(group.len() - MOST_LISTED)));
             }

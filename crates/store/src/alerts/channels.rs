@@ -78,7 +78,7 @@ impl Tx {
         self.insert_one(&head, &values).await
     }
 
-    /// What waits for the channel is tried again at once, since the edit may have mended it.
+    /// The channel is tried again at once, since the edit may have mended it.
     pub async fn update_channel(
         &mut self,
         id: ChannelId,
@@ -87,8 +87,7 @@ impl Tx {
     ) -> Result<()> {
         self.update("channels", id, fields).await?;
         self.execute("UPDATE channels SET updated_at = $2 WHERE id = $1", params![id, now]).await?;
-        let hurry = "UPDATE lanes SET due_at = $2 WHERE channel_id = $1 AND due_at > $2";
-        self.execute(hurry, params![id, now]).await.map(drop)
+        self.retry_channel(id, now).await
     }
 
     pub async fn delete_channels(&mut self, ids: &[ChannelId]) -> Result<()> {

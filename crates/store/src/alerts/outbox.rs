@@ -6,7 +6,7 @@
 use std::collections::HashMap;
 
 use belfry_domain::Time;
-use belfry_domain::alert::{Alert, Letter};
+use belfry_domain::alert::{Alert, Letter, pace};
 use belfry_domain::id::{ChannelId, MonitorId, SubscriberId};
 use itertools::Itertools;
 
@@ -55,6 +55,20 @@ impl Tx {
     pub async fn forget_letters(&mut self, subscribers: &[SubscriberId]) -> Result<()> {
         let sql = "DELETE FROM lanes WHERE subscriber_id IN (SELECT value FROM json_each($1))";
         self.execute(sql, params![Json(subscribers)]).await.map(drop)
+    }
+
+    /// Makes the channel's lane due, and queues again what it refused in the last day. That leaves
+    /// out whatever would arrive out of order, and outages that have ended since.
+    pub(super) async fn retry_channel(&mut self, channel: ChannelId, now: Time) -> Result<()> {
+        let sql = "UPDATE lanes SET due_at = $2 WHERE channel_id = $1 RETURNING id";
+        let lane: Option<LaneId> = self.optional(sql, params![channel, now]).await?;
+        let sql = "UPDATE deliveries SET state = 'queued', finished_at = NULL
+                   WHERE lane_id = $1 AND state = 'failed' AND queued_at > $2
+                   AND id > (SELECT COALESCE(MAX(id), 0) FROM deliveries
+                             WHERE lane_id = $1 AND state = 'sent')
+                   AND alert_key NOT IN (SELECT alert_key FROM deliveries
+                                         WHERE lane_id = $1 AND state = 'dropped')";
+        self.execute(sql, params![lane, now - pace::LIFETIME]).await.map(drop)
     }
 
     /// Makes each owner's lane due, unless it already waits for something.

@@ -110,6 +110,19 @@ async fn mending_a_channel_sends_what_waits_and_switching_it_off_drops_that() {
 }
 
 #[tokio::test]
+async fn mending_a_channel_sends_what_it_refused_unless_that_outage_is_over() {
+    let mut world = World::new(&["webhook"], many(2)).await;
+    world.answer("webhook", &[401, 401]);
+    world.change(&[(1, Down), (2, Down), (1, Up)]).await;
+    world.until(50).await;
+    world
+        .call("update_channel", json!({ "id": 1, "config": { "headers": { "X-Key": "right" } } }))
+        .await;
+    world.until(DAY).await;
+    world.expect("webhook", &[(0, "m1 is down"), (0, "m2 is down"), (50, "m2 is down")]);
+}
+
+#[tokio::test]
 async fn a_channel_that_hangs_delays_no_other() {
     let mut world = World::new(&["pagerduty", "webhook"], many(2)).await;
     world.answer("pagerduty", &[SILENCE]);
