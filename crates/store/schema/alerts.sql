@@ -16,7 +16,7 @@ CREATE TABLE mutes (
 CREATE TABLE lanes (
     id {id},
     channel_id BIGINT UNIQUE REFERENCES channels ON DELETE CASCADE,
-    subscriber_id BIGINT UNIQUE,
+    subscriber_id BIGINT UNIQUE REFERENCES subscribers ON DELETE CASCADE,
     due_at BIGINT, -- null while it is empty
     through BIGINT, -- the last delivery in the message that is being tried
     failing_since BIGINT,

@@ -11,8 +11,8 @@ const MIGRATIONS: &[&[&str]] = &[&[
     include_str!("../schema/history.sql"),
     include_str!("../schema/pages.sql"),
     include_str!("../schema/maintenance.sql"),
-    include_str!("../schema/alerts.sql"),
     include_str!("../schema/subscribers.sql"),
+    include_str!("../schema/alerts.sql"),
     include_str!("../schema/responder.sql"),
 ]];
 

@@ -118,7 +118,6 @@ impl Tx {
 
     /// With the letters that wait for them.
     pub async fn delete_subscribers(&mut self, ids: &[SubscriberId]) -> Result<()> {
-        self.forget_letters(ids).await?;
         self.delete("subscribers", ids).await
     }
 

@@ -209,7 +209,7 @@ async fn save(
     stored: Option<&Channel>,
     apply_existing: bool,
 ) -> Result<ChannelView> {
-    let (id, _) = spec.save(&mut cx.tx, stored, cx.now).await?;
+    let id = spec.save(&mut cx.tx, stored, cx.now).await?;
     if apply_existing {
         cx.tx.link_channel_to_all(id).await?;
     }

@@ -6,9 +6,11 @@ pub mod deliveries;
 pub mod inbound;
 pub mod mutes;
 pub mod open;
+mod section;
 pub mod sources;
 mod spec;
 
+pub(crate) use self::section::Channels;
 pub use self::spec::ChannelSpec;
 use crate::Entry;
 

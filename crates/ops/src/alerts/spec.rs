@@ -49,13 +49,13 @@ impl ChannelSpec {
         })
     }
 
-    /// Adds the channel, or replaces `stored`. Returns its id, and whether anything changed.
+    /// Adds the channel, or replaces `stored`.
     pub(crate) async fn save(
         self,
         tx: &mut Tx,
         stored: Option<&Channel>,
         now: Time,
-    ) -> Result<(ChannelId, bool)> {
+    ) -> Result<ChannelId> {
         let Self { name, kind, config, active, is_default, urgent_only } = self;
         let (store, name) = (tx.store().clone(), name.trim().to_owned());
         let before: Option<Settings> =
@@ -79,12 +79,10 @@ impl ChannelSpec {
         let (style, kind) = (kind.style(), kind.to_string());
         let urgent_only = urgent_only.unwrap_or(style == Style::Paging);
         let fields = ChannelFields { name, kind, style, active, urgent_only, is_default, sealed };
-        Ok(match stored {
-            None => (tx.insert_channel(&fields, now).await?, true),
-            Some(stored) if stored.fields == fields => (stored.id, false),
-            Some(stored) => {
-                tx.update_channel(stored.id, &fields, now).await.map(|()| (stored.id, true))?
-            }
-        })
+        let Some(stored) = stored else { return Ok(tx.insert_channel(&fields, now).await?) };
+        if stored.fields != fields {
+            tx.update_channel(stored.id, &fields, now).await?;
+        }
+        Ok(stored.id)
     }
 }

@@ -36,6 +36,7 @@ const VERSION: u64 = 1;
 /// In the order in which they are applied, so each may refer to those before it.
 const SECTIONS: &[&dyn Section] = &[
     &settings::General,
+    &crate::alerts::Channels,
     &monitors::Monitors,
     &tags::Tags,
     &pages::Pages,

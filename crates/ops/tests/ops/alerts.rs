@@ -115,6 +115,28 @@ async fn a_mute_is_replaced_by_the_next_and_ends_by_itself() {
     assert_eq!(it.call("list_mutes", json!({})).await["data"], json!([]));
 }
 
+#[tokio::test]
+async fn a_document_sets_channels_by_name_and_its_export_changes_nothing() {
+    let (it, _) = with_webhook("http://127.0.0.1:1/s3cret").await;
+    let apply = async |document: &Value, mode: &str| {
+        let input = json!({ "document": document.to_string(), "mode": mode, "confirm": true });
+        it.call("apply_config", input).await["changes"].take()
+    };
+    let mut revealed = it.call("export_config", json!({ "secrets": true })).await;
+    let masked = it.call("export_config", json!({})).await;
+    assert!(revealed.to_string().contains("s3cret") && !masked.to_string().contains("s3cret"));
+    assert_eq!(
+        [apply(&masked, "replace").await, apply(&revealed, "replace").await],
+        [json!([]), json!([])]
+    );
+
+    revealed["notification_channels"][0]["config"]["url"] = "http://127.0.0.1:1/other".into();
+    assert_eq!(apply(&revealed, "merge").await[0]["fields"], json!(["config"]));
+    revealed["notification_channels"][0]["name"] = "On call".into();
+    let changes = apply(&revealed, "replace").await;
+    assert_eq!([&changes[0]["action"], &changes[1]["action"]], ["create", "delete"]);
+}
+
 #[test]
 fn an_assistant_can_neither_redirect_nor_silence_alerts() {
     assert!(belfry_ops::alerts::operations().iter().all(|entry| entry.about.tool.is_none()));

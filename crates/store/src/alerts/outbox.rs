@@ -51,12 +51,6 @@ impl Tx {
         self.insert_all::<(), _>(head, letters.iter().map(row).collect(), "").await.map(drop)
     }
 
-    /// Unqueues whatever waits for these subscribers.
-    pub async fn forget_letters(&mut self, subscribers: &[SubscriberId]) -> Result<()> {
-        let sql = "DELETE FROM lanes WHERE subscriber_id IN (SELECT value FROM json_each($1))";
-        self.execute(sql, params![Json(subscribers)]).await.map(drop)
-    }
-
     /// Makes the channel's lane due, and queues again what it refused in the last day. That leaves
     /// out whatever would arrive out of order, and outages that have ended since.
     pub(super) async fn retry_channel(&mut self, channel: ChannelId, now: Time) -> Result<()> {
