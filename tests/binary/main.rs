@@ -1,6 +1,7 @@
 //! Tests that drive the real binary.
 
 mod bridge;
+mod alerts;
 mod check;
 mod config;
 mod eval;

@@ -120,6 +120,6 @@ impl Watched {
     }
 }
 
-fn now() -> Time {
+pub fn now() -> Time {
     Time::EPOCH + SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default()
 }

@@ -8,6 +8,7 @@ mod load;
 mod pages;
 mod respond;
 mod scale;
+mod storm;
 
 use anyhow::Result;
 
@@ -28,6 +29,8 @@ pub enum Scenario {
     History,
     /// Weight and CPU of a status page of 50 components, and of one of 1,000
     Pages,
+    /// How soon alerts are queued when 10,000 monitors fail together
+    Storm,
     /// Memory of `belfry respond`, and its time from a storm of webhooks to one report
     Respond,
     /// Time from a failure to a public incident
@@ -44,6 +47,7 @@ impl Scenario {
             Self::Pages => pages::run(bench).await,
             Self::Incident => incident::run(bench).await,
             Self::Respond => respond::run(bench).await,
+            Self::Storm => storm::run(bench).await,
             Self::History => history::run(bench).await,
         }
     }

@@ -4,6 +4,7 @@ mod bearer;
 mod body;
 mod connections;
 mod describe;
+mod inbound;
 mod mcp;
 pub mod public;
 mod rest;
@@ -38,6 +39,7 @@ pub fn router(ops: &Ops, options: Options) -> Router {
         .merge(rest::router(ops))
         .merge(describe::router())
         .merge(mcp::router(ops, options.mcp_rate_limit))
+        .merge(inbound::router(ops.clone()))
         .merge(runtime::router(ops.clone()))
         .merge(web::router(ops.clone(), options.model))
         .layer(map_response(no_sniffing))
