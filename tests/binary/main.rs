@@ -1,7 +1,7 @@
 //! Tests that drive the real binary.
 
-mod bridge;
 mod alerts;
+mod bridge;
 mod check;
 mod config;
 mod eval;

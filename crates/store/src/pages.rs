@@ -132,9 +132,6 @@ impl Tx {
 
     /// With their incidents and subscribers.
     pub async fn delete_pages(&mut self, ids: &[PageId]) -> Result<()> {
-        let sql = "SELECT id FROM subscribers WHERE page_id IN (SELECT value FROM json_each($1))";
-        let subscribers = self.all(sql, params![Json(ids)]).await?;
-        self.forget_letters(&subscribers).await?;
         self.delete("pages", ids).await
     }
 
