@@ -4,10 +4,11 @@
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
+use belfry_domain::alert::Event;
 use belfry_domain::check::Outcome;
 use belfry_domain::status::Report;
 use belfry_domain::{Cause, Check, Time};
-use belfry_store::alerts::ChannelHealth;
+use belfry_store::alerts::DeliveryState;
 use belfry_store::{Slice, Store};
 use itertools::Itertools;
 use serde_json::{Value, json};
@@ -82,12 +83,10 @@ impl Storm {
 
     /// The longest from the nth failed check until n alerts were seen, and the chat's messages.
     async fn measure(mut self) -> Result<(Duration, usize)> {
-        let seen_at = self.count(|channel| channel.queued + channel.sent).await?;
-        self.count(|channel| channel.sent).await?;
+        let seen_at = self.queueing_times().await?;
+        timeout(PATIENCE, self.until_delivered()).await.context("alerts were not delivered")??;
         self.receiver.process.stop().await?;
-        let requests = self.receiver.requests()?;
-        let digests = requests.iter().filter(|request| request.monitor == CHAT).count();
-        ensure!((requests.len() - digests) as u64 == MONITORS, "the webhook got a wrong number");
+        let digests = self.receiver.requests()?.iter().filter(|it| it.monitor == CHAT).count();
 
         let watches = self.store.read().await?.open_watches(Slice::ALL).await?;
         let failed_at = watches.iter().filter_map(|watched| watched.watch.0.since()).sorted();
@@ -95,14 +94,34 @@ impl Storm {
         Ok((lags.max().context("no monitor went down")?, digests))
     }
 
-    /// When the count first reached 1, 2 and so on, on both channels.
-    async fn count(&self, count: fn(&ChannelHealth) -> u64) -> Result<Vec<Time>> {
+    /// Waits until each channel has been sent exactly one `down` for each monitor. A busy machine
+    /// may add a notice of Belfry's own trouble.
+    async fn until_delivered(&self) -> Result<()> {
+        let channels = self.store.read().await?.channels().await?;
+        for channel in channels {
+            loop {
+                sleep(Duration::from_secs(1)).await;
+                let mut db = self.store.read().await?;
+                let sent = db.deliveries(channel.id, Some(DeliveryState::Sent), Slice::ALL).await?;
+                let downs = sent.iter().filter(|it| it.alert.0.event == Event::Down).count() as u64;
+                ensure!(downs <= MONITORS, "{downs} alerts were sent for {MONITORS} monitors");
+                if downs == MONITORS {
+                    break;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// When both channels first had 1 alert, 2 alerts and so on.
+    async fn queueing_times(&self) -> Result<Vec<Time>> {
         let watch = async {
             let mut reached_at = Vec::new();
             while (reached_at.len() as u64) < MONITORS {
                 sleep(Duration::from_millis(25)).await;
                 let channels = self.store.read().await?.channel_health().await?;
-                reached_at.resize(channels.iter().map(count).min().unwrap_or(0) as usize, now());
+                let fewest = channels.iter().map(|it| it.queued + it.sent).min().unwrap_or(0);
+                reached_at.resize(fewest as usize, now());
             }
             Ok(reached_at)
         };

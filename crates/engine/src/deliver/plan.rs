@@ -19,7 +19,7 @@ pub(super) enum Step {
 }
 
 pub(super) enum Parcel {
-    Alerts(Settings, Message),
+    Alerts(Settings, Box<Message>),
     /// With the settings of a mail's channel.
     Letter(Letter, Option<Settings>),
 }
@@ -92,7 +92,7 @@ async fn plan_alerts(
     }
     let public_url = settings::Settings::load(db).await?.public_url;
     let message = Message::new(message_id(&front), &alerts, public_url.as_deref());
-    Ok(Step::Send(front, Ok(Parcel::Alerts(settings, message)).into()))
+    Ok(Step::Send(front, Ok(Parcel::Alerts(settings, message.into())).into()))
 }
 
 /// The time sets it apart from another installation's.
