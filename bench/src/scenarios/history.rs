@@ -21,10 +21,10 @@ use crate::{Bench, belfry, process};
 
 const LOAD: Load = Load { monitors: 1000, interval: MINUTE, is_secure: false };
 /// Milliseconds in each phase for a typical site on another network.
-const MEDIANS: [f64; 5] = [12.0, 30.0, 45.0, 120.0, 8.0];
+pub const MEDIANS: [f64; 5] = [12.0, 30.0, 45.0, 120.0, 8.0];
 /// The spread of the logarithm: among sites, and from one check of a site to the next.
 const SPREAD_OF_SITES: f64 = 0.7;
-const SPREAD_OF_CHECKS: f64 = 0.4;
+pub const SPREAD_OF_CHECKS: f64 = 0.4;
 /// Checks do not start on the very millisecond.
 const JITTER_MS: u64 = 50;
 const FLUSH: Duration = Duration::from_secs(5);
@@ -125,7 +125,7 @@ impl Sites {
     }
 }
 
-fn passed(monitor: i64) -> EntryResult {
+pub fn passed(monitor: i64) -> EntryResult {
     EntryResult {
         location: "server".into(),
         status: Status::Up,
@@ -139,7 +139,7 @@ fn passed(monitor: i64) -> EntryResult {
 }
 
 /// Log-normal around `median`, by the Box-Muller transform.
-fn vary(random: &mut Rng, median: f64, spread: f64) -> f64 {
+pub fn vary(random: &mut Rng, median: f64, spread: f64) -> f64 {
     let normal = (-2.0 * (1.0 - random.f64()).ln()).sqrt() * (TAU * random.f64()).cos();
     median * (spread * normal).exp()
 }

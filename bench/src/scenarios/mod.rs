@@ -6,6 +6,7 @@ mod idle;
 mod incident;
 mod load;
 mod pages;
+mod reads;
 mod respond;
 mod scale;
 mod storm;
@@ -31,6 +32,8 @@ pub enum Scenario {
     Pages,
     /// How soon alerts are queued when 10,000 monitors fail together
     Storm,
+    /// Time to answer for status and 90 days of history, with 10,000 monitors
+    Reads,
     /// Memory of `belfry respond`, and its time from a storm of webhooks to one report
     Respond,
     /// Time from a failure to a public incident
@@ -49,6 +52,7 @@ impl Scenario {
             Self::Respond => respond::run(bench).await,
             Self::Storm => storm::run(bench).await,
             Self::History => history::run(bench).await,
+            Self::Reads => reads::run(bench).await,
         }
     }
 }
