@@ -17,6 +17,7 @@ use belfry_net::{Clock, Network};
 use belfry_ops::Ops;
 use belfry_responder::words::Author;
 use belfry_store::Store;
+use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
 
 use crate::board::Board;
@@ -53,23 +54,20 @@ impl Engine {
     pub async fn run(self, stop: CancellationToken) {
         let Self { ops, board, author } = self;
         let supervisor = Supervisor { ops, loops: board.loops.clone(), stop };
-        tokio::join!(
-            supervisor.keep("follow", follow),
-            supervisor.keep("check", |ops, stop, pulse| checking::run(
-                ops,
-                board.clone(),
-                stop,
-                pulse
-            )),
-            supervisor.keep("deliver", deliver::run),
-            supervisor.keep("respond", |ops, stop, _| respond::run(ops, author.clone(), stop)),
-            supervisor.keep("upkeep", |ops, stop, pulse| upkeep::run(
-                ops,
-                board.clone(),
-                stop,
-                pulse
-            )),
-        );
+        let shared = board.clone();
+        let upkeep = move |ops, stop, pulse| upkeep::run(ops, shared.clone(), stop, pulse);
+        let respond = move |ops, stop, _| respond::run(ops, author.clone(), stop);
+        let check = move |ops, stop, pulse| checking::run(ops, board.clone(), stop, pulse);
+
+        let mut others = JoinSet::new();
+        others.spawn(supervisor.keep("follow", follow));
+        others.spawn(supervisor.keep("deliver", deliver::run));
+        others.spawn(supervisor.keep("respond", respond));
+        others.spawn(supervisor.keep("upkeep", upkeep));
+        // On the caller's thread, a storm's long commit holds up no request, and the monitors can
+        // reuse the memory that applying the configuration has just freed there.
+        supervisor.keep("check", check).await;
+        others.join_all().await;
     }
 }
 

@@ -1,14 +1,15 @@
 //! Keeps loops running: one that fails, panics or stalls is started again, and is seen to have been.
 
 use std::collections::BTreeMap;
+use std::panic::AssertUnwindSafe;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use belfry_ops::Ops;
 use belfry_ops::runtime::LoopHealth;
-use tokio::time::{Instant, sleep, timeout};
+use futures_util::FutureExt;
+use tokio::time::{Instant, sleep};
 use tokio_util::sync::CancellationToken;
-use tokio_util::task::AbortOnDropHandle;
 
 use crate::Failure;
 
@@ -32,34 +33,32 @@ pub struct Supervisor {
 }
 
 impl Supervisor {
-    pub async fn keep<F>(
-        &self,
-        name: &'static str,
-        start: impl Fn(Ops, CancellationToken, Pulse) -> F,
-    ) where
-        F: Future<Output = Result<(), Failure>> + Send + 'static,
+    /// The loop runs wherever the returned future does.
+    pub fn keep<F, S>(&self, name: &'static str, start: S) -> impl Future<Output = ()> + use<F, S>
+    where
+        F: Future<Output = Result<(), Failure>>,
+        S: Fn(Ops, CancellationToken, Pulse) -> F,
     {
-        let start = |pulse| start(self.ops.clone(), self.stop.clone(), pulse);
-        keep(self.loops.pulse(name), &self.stop, start).await;
+        let (ops, stop) = (self.ops.clone(), self.stop.clone());
+        keep(self.loops.pulse(name), stop.clone(), move |pulse| {
+            start(ops.clone(), stop.clone(), pulse)
+        })
     }
 }
 
-async fn keep<F>(pulse: Pulse, stop: &CancellationToken, start: impl Fn(Pulse) -> F)
+async fn keep<F>(pulse: Pulse, stop: CancellationToken, start: impl Fn(Pulse) -> F)
 where
-    F: Future<Output = Result<(), Failure>> + Send + 'static,
+    F: Future<Output = Result<(), Failure>>,
 {
     let name = pulse.name;
     while !stop.is_cancelled() {
-        let mut task = AbortOnDropHandle::new(tokio::spawn(start(pulse.clone())));
         let ending = tokio::select! {
-            ending = &mut task => ending,
-            () = pulse.stalls() => Ok(Err("it stalled".into())),
-            () = stop.cancelled() => {
-                timeout(GRACE, &mut task).await.unwrap_or_else(|_| Ok(Err("it did not stop".into())))
+            ending = AssertUnwindSafe(Box::pin(start(pulse.clone()))).catch_unwind() => {
+                ending.unwrap_or_else(|_| Err("it panicked".into()))
             }
+            () = pulse.stalls() => Err("it stalled".into()),
+            () = stop.cancelled().then(|()| sleep(GRACE)) => Err("it did not stop".into()),
         };
-        let ending = ending.unwrap_or_else(|panic| Err(panic.into()));
-        drop(task);
         if ending.is_ok() && stop.is_cancelled() {
             return;
         }
@@ -194,7 +193,7 @@ mod tests {
             stop.cancel();
             seen
         };
-        tokio::join!(keep(loops.pulse("test"), &stop, start), watch).1
+        tokio::join!(keep(loops.pulse("test"), stop.clone(), start), watch).1
     }
 
     #[tokio::test(start_paused = true)]

@@ -192,7 +192,7 @@ impl State {
             if kind == EventKind::Unknown {
                 event.message.clone_from(&self.message);
             }
-            self.unwatched = Some(event.clone());
+            self.unwatched = Some(event.clone().into());
         }
     }
 

@@ -50,7 +50,7 @@ pub struct State {
     blind: Streak,
     in_maintenance: bool,
     /// The open span of `unknown`, `maintenance` or `paused`.
-    unwatched: Option<Event>,
+    unwatched: Option<Box<Event>>,
     flaps: flapping::Flaps,
     warned: Option<expiry::Warned>,
 }

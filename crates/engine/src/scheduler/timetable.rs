@@ -21,7 +21,7 @@ pub enum Lane {
 }
 
 pub struct Timetable {
-    slots: HashMap<MonitorId, Slot>,
+    slots: HashMap<MonitorId, Box<Slot>>,
     lanes: [BTreeSet<(Instant, MonitorId)>; 2],
     next_free: Instant,
     last_ticket: u64,
@@ -61,7 +61,7 @@ impl Timetable {
         self.lanes[Lane::Prompt as usize].insert((turn, job.id));
         let (started, running, is_at_fault) = <_>::default();
         let slot = Slot { job, turn, due: turn, started, running, lane: Lane::Prompt, is_at_fault };
-        self.slots.insert(slot.job.id, slot);
+        self.slots.insert(slot.job.id, slot.into());
     }
 
     pub fn remove(&mut self, id: MonitorId) {

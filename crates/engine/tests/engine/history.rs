@@ -1,7 +1,7 @@
 //! What is read back about the past.
 
-use belfry_domain::time::MINUTE;
-use belfry_testkit::TestDatabase;
+use belfry_domain::time::{DAY, MINUTE};
+use belfry_testkit::{TestDatabase, eventually};
 use itertools::Itertools;
 use serde_json::{Value, json};
 
@@ -99,5 +99,21 @@ async fn the_time_that_belfry_was_stopped_is_no_data_and_history_outlives_an_edi
     assert!(history["uptime"]["down_seconds"].as_u64() < Some(60), "{history}");
     let outage = node.call("list_events", id).await["data"][1].take();
     assert!(outage["duration_seconds"].as_u64() >= Some(90 * 60), "{outage}");
+    node.stop().await;
+}
+
+#[tokio::test]
+async fn old_checks_are_packed_and_pruned_unasked_and_their_totals_stay() {
+    let (database, service) = (TestDatabase::new().await, Service::new().await);
+    let node = Node::start(&database).await;
+    let id = node.watch("Shop", &service, json!({})).await;
+    node.call("pause_monitor", id.clone()).await;
+    node.skip(DAY * 91);
+
+    let is_pruned = async || {
+        (node.call("list_heartbeats", id.clone()).await["data"] == json!([])).then_some(())
+    };
+    eventually("pruning", is_pruned).await;
+    assert_eq!(node.call("latency_summary", with(&id, "days", 100)).await["checks"], 1);
     node.stop().await;
 }
