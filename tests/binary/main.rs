@@ -8,5 +8,6 @@ mod eval;
 mod incidents;
 mod page;
 mod process;
+mod protocols;
 mod respond;
 mod status;

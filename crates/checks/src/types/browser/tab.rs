@@ -52,6 +52,8 @@ impl<'a> Tab<'a> {
         let own = json!({ "disposeOnDetach": true });
         let context =
             tab.call("Target.createBrowserContext", own).await?["browserContextId"].take();
+        let no_downloads = json!({ "behavior": "deny", "browserContextId": context });
+        tab.call("Browser.setDownloadBehavior", no_downloads).await?;
         let blank = json!({ "url": "about:blank", "browserContextId": context });
         tab.load.frame = tab.call("Target.createTarget", blank).await?["targetId"].take();
         let target = json!({ "targetId": tab.load.frame, "flatten": true });
