@@ -125,7 +125,7 @@ impl<'t, 'a> Judge<'t, 'a> {
         self.told |= self.tells_the_state(clause, statement);
     }
 
-    /// A clause without names is about those last named, if it can be; or else about all that it can.
+    /// A clause without names is about those last named, or else about all whom it can describe.
     fn subjects_of(&self, clause: &Clause, mood: Mood) -> Vec<Component<'a>> {
         let all = || Component::all(self.truth.facts);
         let local = clause.tokens.iter().any(|token| {

@@ -11,6 +11,7 @@ mod forbidden;
 mod judge;
 mod lexicon;
 mod reading;
+mod states;
 mod truth;
 
 use itertools::Itertools;

@@ -36,7 +36,7 @@ fn mistakes(set: &str) -> [(usize, usize); 2] {
 }
 
 #[test]
-fn the_development_set_has_no_more_mistakes_than_it_had() {
+fn no_bad_report_of_the_development_set_passes() {
     assert_eq!(mistakes(include_str!("development.txt")), [(17, 229), (0, 250)]);
 }
 
