@@ -2,6 +2,7 @@
 //! the machine, so each comparison is a ratio from one run. It needs Linux, for `/proc`.
 
 mod belfry;
+mod chromium;
 mod nginx;
 mod process;
 mod prometheus;

@@ -11,3 +11,4 @@ mod process;
 mod protocols;
 mod respond;
 mod status;
+mod web;

@@ -1,6 +1,7 @@
 //! A scenario is one module, and one variant below.
 
 mod checks;
+mod dashboard;
 mod history;
 mod idle;
 mod incident;
@@ -26,6 +27,8 @@ pub enum Scenario {
     Idle,
     /// Punctuality with 100,000 monitors a minute
     Scale,
+    /// Time until the dashboard of 10,000 monitors is usable, in Chromium
+    Dashboard,
     /// Bytes kept and bytes written for each check
     History,
     /// Weight and CPU of a status page of 50 components, and of one of 1,000
@@ -45,6 +48,7 @@ impl Scenario {
         match self {
             Self::Http => checks::http(bench).await,
             Self::Https => checks::https(bench).await,
+            Self::Dashboard => dashboard::run(bench).await,
             Self::Idle => idle::run(bench).await,
             Self::Scale => scale::run(bench).await,
             Self::Pages => pages::run(bench).await,
