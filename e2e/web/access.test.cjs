@@ -45,6 +45,7 @@ test("each role is offered what it may do, and refused the rest", async (t) => {
       const reply = await page.goto(`${world.url}/${screen}`);
       assert.equal(reply.status(), place < allowed ? 200 : 403, `${role} at ${screen}`);
     }
+    await page.goto(`${world.url}/monitors/1`);
     const post = (address) => fetch(address, { method: "POST" }).then((reply) => reply.status);
     assert.equal(await page.evaluate(post, "monitors/1/check"), role === "viewer" ? 403 : 200);
   }
@@ -101,12 +102,7 @@ test("a real OpenID provider signs a newcomer in with the default role", async (
   await says(admin, "Saved.");
 
   const arriveAs = async (subject) => {
-    // The provider's own page links to a style sheet elsewhere.
     const page = await world.newPage(t);
-    await page.route(
-      ({ hostname }) => !["localhost", "127.0.0.1"].includes(hostname),
-      (route) => route.abort(),
-    );
     await page.goto(`${world.url}/account`);
     await follow(page, "Continue with single sign-on");
     await page.locator("input[name=sub]").fill(subject);

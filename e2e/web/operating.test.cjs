@@ -2,7 +2,7 @@
 
 const assert = require("node:assert/strict");
 const { after, before, test } = require("node:test");
-const { eventually, flaws } = require("../browser/stage.cjs");
+const { flaws } = require("../browser/stage.cjs");
 const { PASSWORD, World, follow, headline, says, submit } = require("./world.cjs");
 
 const world = new World();
@@ -112,7 +112,9 @@ test("an outage goes from the dashboard through its draft to a postmortem", asyn
   await says(page, "What we are changing");
 
   await page.goto(`${world.url}/channels/1`);
-  await eventually("both alerts", async () => (await page.locator("#log .up.state").count()) === 2);
+  for (const alert of ["Shop is down", "Shop is up again"]) {
+    await page.locator("#log li", { hasText: alert }).getByText("Sent").waitFor();
+  }
 });
 
 test("search, bulk actions and a lost connection need no reload", async (t) => {

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use belfry_domain::history::{Entry, EntryResult};
-use belfry_domain::id::{MonitorId, OutageId, PageId};
+use belfry_domain::id::{MonitorId, OutageId};
 use belfry_domain::incident::{Impact, Severity, Stage};
 use belfry_domain::monitor::Status;
 use belfry_domain::status::{Event, EventKind, State};
@@ -59,11 +59,15 @@ pub async fn make_up(ops: &Ops) -> Result<()> {
         });
     }
 
-    let mut state = State::new(now);
-    state.watched_since = Some(now - LENGTH);
-    let kept = Kept { state, memory: Default::default(), expectation: None };
     let mut tx = ops.store.write().await?;
-    tx.put_states(&monitors.iter().map(|it| (it.id, &kept, None)).collect::<Vec<_>>()).await?;
+    for monitor in &monitors {
+        let last_outage = events.iter().rfind(|event| event.monitor_id == monitor.id);
+        let mut state = State::new(last_outage.map_or(now - LENGTH, |event| span(event).end));
+        (state.status, state.raw_status) = (Status::Up, Status::Up);
+        state.watched_since = Some(now - LENGTH);
+        let kept = Kept { state, memory: Default::default(), expectation: None };
+        tx.put_states(&[(monitor.id, &kept, None)]).await?;
+    }
     tx.put_events(&events, &HashMap::new()).await?;
     tx.note_progress(now, events.len() as i64).await?;
     let mut random = Rng::with_seed(1);
@@ -121,7 +125,7 @@ fn span(event: &Event) -> Range<Time> {
 /// Opens an incident for an outage, and resolves it.
 async fn tell(ops: &Ops, outage: &Event) -> Result<()> {
     let actor = Actor::local();
-    let status_page_id: PageId = ops.query(&actor, ListPages::default()).await?.data[0].id;
+    let status_page_id = ops.query(&actor, ListPages::default()).await?.data[0].id;
     let components = ops.query(&actor, ListComponents { status_page_id }).await?.data;
     let component = components.iter().find(|it| it.monitor_id == Some(outage.monitor_id));
     let component = component.context("the page shows every monitor that has a sample outage")?;

@@ -28,11 +28,13 @@ function showTimes(root) {
   for (const time of root.querySelectorAll("time")) {
     const date = new Date(time.dateTime);
     let text = clock.format(date);
-    if ("ago" in time.dataset) {
+    if (time.matches("[data-ago], [data-lasted]")) {
       time.title = text;
       const seconds = (date.getTime() - Date.now()) / 1000;
       const [unit, size] = UNITS.find(([, size]) => Math.abs(seconds) >= size) ?? ["second", 1];
-      text = distance.format(Math.trunc(seconds / size), unit);
+      const count = Math.trunc(seconds / size);
+      const length = Math.abs(count).toLocaleString("en", { style: "unit", unit, unitDisplay: "long" });
+      text = "lasted" in time.dataset ? `for ${length}` : distance.format(count, unit);
     }
     if (time.textContent !== text) time.textContent = text;
   }

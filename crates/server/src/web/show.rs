@@ -158,21 +158,27 @@ pub trait Moment {
     fn at(&self) -> Markup;
     /// As a distance from now.
     fn ago(&self) -> Markup;
+    /// As how long something has lasted since then.
+    fn lasted(&self) -> Markup;
 }
 
 impl Moment for Time {
     fn at(&self) -> Markup {
-        time(*self, "")
+        time(*self, "", "")
     }
 
     fn ago(&self) -> Markup {
-        time(*self, " data-ago")
+        time(*self, " data-ago", "")
+    }
+
+    fn lasted(&self) -> Markup {
+        time(*self, " data-lasted", "since ")
     }
 }
 
-fn time(time: Time, mark: &str) -> Markup {
+fn time(time: Time, mark: &str, lead: &str) -> Markup {
     let text = time.timestamp().strftime("%-d %b %Y, %H:%M:%S UTC");
-    Safe(format!(r#"<time datetime="{time}"{mark}>{text}</time>"#))
+    Safe(format!(r#"<time datetime="{time}"{mark}>{lead}{text}</time>"#))
 }
 
 const NOTHING: &str = "–";
