@@ -102,7 +102,11 @@ fn fields(provider: Provider) -> Fields {
         .with("config", |it| it.shown_as(Kind::Object(config)))
         .with("is_default", |it| it.labelled("Use it for new monitors").helped(""))
         .with("apply_existing", |it| it.labelled("Add it to every monitor there is").helped(""))
-        .with("urgent_only", |it| it.helped("Spare it slowness, certificates, drafts and notices."))
+        .with("active", |it| Field { default: true.into(), ..it })
+        .with("urgent_only", |it| {
+            let it = it.helped("Spare it slowness, certificates, drafts and notices.");
+            Field { default: false.into(), ..it }
+        })
         .folding("More settings", |it| it.is_among(&["urgent_only", "active"]))
 }
 

@@ -227,6 +227,8 @@ fn fields(
             Field { is_required: false, ..it }.helped("The target's host, when empty.")
         })
         .with("interval_seconds", |it| it.helped(""))
+        .with("query", |it| it.shown_as(Kind::LongText))
+        .with("payload", |it| it.shown_as(Kind::LongText))
         .with("auth_method", |it| it.labelled("Method").redrawing())
         .with("notifications", |it| it.labelled("Alert").helped("").shown_as(channels))
         .with("tags", |it| it.helped("").shown_as(Kind::Rows(tag, "tag".into())))

@@ -73,8 +73,10 @@ fn fields() -> Fields {
     ];
     let modes =
         Kind::One(modes.into_iter().map(|(word, label)| (word.into(), label.into())).collect());
+    let rest = Fields::of::<PageFields>().without(&FIRST).without(&["sections"]);
     Fields::of::<PageFields>()
-        .without(&["sections"])
+        .only(&FIRST)
+        .and(rest.0)
         .with("title", Field::required)
         .with("slug", |it| it.labelled("Address"))
         .with("responder", |it| it.labelled("The responder").helped("").shown_as(modes))
