@@ -11,6 +11,7 @@ mod incident_forms;
 mod incidents;
 mod maintenance;
 mod monitor;
+mod monitor_fields;
 mod monitor_form;
 mod monitor_picker;
 mod pages;

@@ -12,6 +12,7 @@ use belfry_domain::id::{CheckId, MonitorId, OutageId};
 use belfry_domain::monitor::Status;
 use belfry_domain::status::EventKind;
 use belfry_domain::time::{DAY, HOUR};
+use belfry_domain::word::Word;
 use belfry_ops::alerts::channels::ListChannels;
 use belfry_ops::alerts::mutes::ListMutes;
 use belfry_ops::alerts::open::{Acknowledge, ListAlerts, OpenAlert};
@@ -23,6 +24,7 @@ use belfry_ops::monitors::{DeleteMonitor, GetMonitor, MonitorView, PauseMonitor,
 use belfry_ops::{Cursor, Error, Limit, List, Ops};
 
 use super::first_steps::FirstSteps;
+use super::monitor_fields::is_polled;
 use super::pieces::{Evidence, Reply, Snippet};
 use crate::web::buttons::{button, button_to};
 use crate::web::charts::{Columns, Days, Waterfall};
@@ -118,16 +120,12 @@ async fn monitor(Path(id): Path<MonitorId>, visit: Visit) -> Outcome {
 }
 
 impl MonitorScreen<'_> {
-    fn is_of(&self, types: &[MonitorType]) -> bool {
-        self.why.monitor.brief.monitor_type.parse().is_ok_and(|own| types.contains(&own))
-    }
-
     fn is_group(&self) -> bool {
-        self.is_of(&[MonitorType::Group])
+        self.why.monitor.brief.monitor_type == MonitorType::Group.as_str()
     }
 
     fn is_polled(&self) -> bool {
-        !self.is_of(&[MonitorType::Group, MonitorType::Push, MonitorType::External])
+        self.why.monitor.brief.monitor_type.parse().is_ok_and(is_polled)
     }
 
     /// Maintenance and pauses are not dated by checks.
