@@ -4,6 +4,7 @@
 const assert = require("node:assert/strict");
 const { after, before, test } = require("node:test");
 const { BELFRY, Stage, eventually, flaws } = require("../browser/stage.cjs");
+const { says, submit } = require("./world.cjs");
 
 const stage = new Stage();
 const LOOKS = {
@@ -51,3 +52,36 @@ for (const [look, options] of Object.entries(LOOKS)) {
     assert.deepEqual(found, []);
   });
 }
+
+test("each form and button does what it says", async (t) => {
+  const page = await stage.newPage(t);
+  page.on("dialog", (dialog) => dialog.accept());
+  const saved = `monitors/1/edit channels/1/edit pages/1 pages/1/settings pages/1/subscribers
+    pages/1/incidents/1/edit settings settings/oidc settings/users/1`.split(/\s+/);
+  for (const [screen, fields, button, said] of [
+    ...saved.map((screen) => [screen, {}, "Save", "Saved."]),
+    ["settings/tags/1", { Name: "inside" }, "Rename", "Saved."],
+    ["./", {}, "Mute for an hour", "All alerts are muted"],
+    ["./", {}, "Unmute", "Alerts are back on."],
+    ["monitors/2", {}, "Pause", "Paused."],
+    ["monitors/2", {}, "Resume", "Resumed."],
+    ["monitors/3/events/3", {}, "Mark it as false", "its time counts as up"],
+    ["channels/1", {}, "Send a test", "The test message was delivered."],
+    ["incidents/new", { Title: "By hand" }, "Publish", "The incident is published."],
+    ["pages/1/incidents/1", {}, "Delete", "The update is deleted."],
+    ["pages/1/incidents/1/edit", {}, "Delete…", "The incident is deleted."],
+    ["sources", { Name: "Elsewhere" }, "Add the source", "This is shown only once"],
+    ["sources", {}, "Delete", "The source is deleted."],
+    ["settings/tokens", { Name: "Claude" }, "Make the token", "Authorization: Bearer bf_"],
+    ["settings/tokens", {}, "Revoke", "The token is revoked."],
+    ["settings/users/1", {}, "Delete…", "is the only admin"],
+    ["monitors/7/edit", {}, "Delete…", "The monitor is deleted."],
+  ]) {
+    await page.goto(`${stage.url}/${screen}`);
+    await submit(page, fields, button);
+    await says(page, said);
+  }
+  const file = async (address) => (await fetch(`${stage.url}/${address}`)).text();
+  assert.match(await file("reports/csv"), /^\d+,"Checkout",[\d.]+,/m);
+  assert.match(await file("settings/configuration/export"), /name: Payment gateway/);
+});

@@ -33,7 +33,8 @@ function showTimes(root) {
       const seconds = (date.getTime() - Date.now()) / 1000;
       const [unit, size] = UNITS.find(([, size]) => Math.abs(seconds) >= size) ?? ["second", 1];
       const count = Math.trunc(seconds / size);
-      const length = Math.abs(count).toLocaleString("en", { style: "unit", unit, unitDisplay: "long" });
+      const words = new Intl.NumberFormat("en", { style: "unit", unit, unitDisplay: "long" });
+      const length = words.format(Math.abs(count));
       text = "lasted" in time.dataset ? `for ${length}` : distance.format(count, unit);
     }
     if (time.textContent !== text) time.textContent = text;
