@@ -27,7 +27,7 @@ const SEARCH: &str = "new Promise((done) => {
     const [start, box] = [performance.now(), document.querySelector('[type=search]')];
     const look = () => document.querySelectorAll('tbody tr').length === 1
         ? done(performance.now() - start) : requestAnimationFrame(look);
-    box.value = 'Monitor 9876';
+    box.value = 'Monitor 123.';
     box.dispatchEvent(new Event('input', { bubbles: true }));
     look();
 })";
@@ -37,7 +37,7 @@ pub async fn run(bench: &Bench) -> Result<Vec<Row>> {
     let monitors = (0..MONITORS).map(|number| {
         let path = if number % 100 == 0 { "broken".into() } else { number.to_string() };
         json!({
-            "name": format!("Monitor {number}"),
+            "name": format!("Monitor {number}."),
             "target": format!("{}/{path}", nginx.origin(false)),
             "interval_seconds": INTERVAL.as_secs(),
             "retries": 0,
@@ -62,7 +62,8 @@ pub async fn run(bench: &Bench) -> Result<Vec<Row>> {
         chromium.visit(home).await?;
         usable.push(chromium.evaluate(USABLE).await?.as_f64().context("a time")?);
         let verdict = chromium.evaluate("document.querySelector('h1').textContent").await?;
-        ensure!(verdict == "100 monitors are down", "the dashboard says {verdict}");
+        let truth = format!("{} monitors are down", MONITORS / 100);
+        ensure!(verdict == truth, "the dashboard says {verdict}");
         searches.push(chromium.evaluate(SEARCH).await?.as_f64().context("a time")?);
     }
     chromium.stop().await?;
