@@ -128,6 +128,8 @@ impl Chart {
     const HEIGHT: u64 = 28;
 
     pub fn new(days: &[Option<u32>], frame: &Frame) -> Option<Self> {
+        // A single day makes no line.
+        days.iter().flatten().nth(1)?;
         let highest_ms = days.iter().copied().flatten().max()?;
         let latest_ms = days.iter().copied().flatten().next_back()?;
         let mut line = String::new();

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use belfry_domain::id::PageId;
 use belfry_ops::Ops;
+use belfry_ops::sign_in::Proxies;
 use belfry_pages::{Document, Placement};
 use http::header;
 use http::request::Parts;
@@ -15,6 +16,7 @@ use super::held::Held;
 
 pub struct Directory {
     pub slots: HashMap<PageId, Arc<Slot>>,
+    pub proxies: Proxies,
     by_slug: HashMap<String, Arc<Slot>>,
     by_domain: HashMap<String, Arc<Slot>>,
     public_url: Option<Url>,
@@ -39,6 +41,7 @@ impl Directory {
         let (public_url, listings) = ops.listings().await?;
         let mut directory = Self {
             slots: HashMap::new(),
+            proxies: ops.proxies().await?,
             by_slug: HashMap::new(),
             by_domain: HashMap::new(),
             public_url: public_url.and_then(|url| url.parse().ok()),

@@ -48,7 +48,7 @@ impl Front {
             return Some(refusal(visit, Dialog::Password));
         };
         let is_right = digest(given) == password;
-        match self.wrong_passwords.admit(visit.head, visit.now, is_right) {
+        match self.wrong_passwords.admit(visit, is_right) {
             Err(wait) => Some(visit.too_many_tries(wait)),
             Ok(()) if !is_right => Some(refusal(visit, Dialog::WrongPassword)),
             Ok(()) => typed.map(|_| self.hand_out_pass(visit, password)),

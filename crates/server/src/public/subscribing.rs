@@ -18,7 +18,7 @@ pub fn allowance() -> Tries {
 
 impl Front {
     pub(super) async fn sign_up(&self, visit: &Visit<'_>) -> Response {
-        if let Err(wait) = self.sign_ups.admit(visit.head, visit.now, false) {
+        if let Err(wait) = self.sign_ups.admit(visit, false) {
             return visit.too_many_tries(wait);
         }
         let (kind, address) = match visit.fields("webhook").next() {

@@ -2,13 +2,13 @@
 //! also bounds the memory that they take.
 
 use std::collections::HashMap;
-use std::net::{IpAddr, Ipv6Addr, SocketAddr};
+use std::net::{IpAddr, Ipv6Addr};
 use std::sync::Mutex;
 use std::time::Duration;
 
-use axum::extract::ConnectInfo;
 use belfry_domain::Time;
-use http::request::Parts;
+
+use super::visit::Visit;
 
 pub struct Tries {
     period: Duration,
@@ -31,12 +31,12 @@ impl Tries {
 
     /// Lets the visitor try, or says how long to wait. A try is counted unless it `is_free`, which
     /// is not revealed to a visitor who has used up their tries.
-    pub fn admit(&self, head: &Parts, now: Time, is_free: bool) -> Result<(), Duration> {
+    pub fn admit(&self, visit: &Visit, is_free: bool) -> Result<(), Duration> {
+        let (visitor, now) = (visit.address().map(network_of), visit.now);
         let mut counts = self.counts.lock().expect("nothing panics while holding it");
         if now >= counts.until {
             *counts = Counts { until: now + self.period, ..Counts::default() };
         }
-        let visitor = visitor(head);
         let tries = counts.each.get(&visitor).copied().unwrap_or(0);
         if tries >= self.most_each || counts.in_all >= self.most_in_all {
             return Err(counts.until.since(now));
@@ -49,17 +49,10 @@ impl Tries {
     }
 }
 
-/// A peer on a private network is taken for a proxy, and believed about the last hop before it.
 /// An IPv6 visitor is known by its /64, since it may have all of that to choose from.
-fn visitor(head: &Parts) -> Option<IpAddr> {
-    let peer = head.extensions.get::<ConnectInfo<SocketAddr>>()?.ip().to_canonical();
-    let forwarded = || {
-        let hops = head.headers.get_all("x-forwarded-for").iter().next_back()?.to_str().ok()?;
-        hops.rsplit(',').next()?.trim().parse::<IpAddr>().ok()
-    };
-    let address = forwarded().filter(|_| !belfry_net::is_public(peer)).unwrap_or(peer);
-    Some(match address.to_canonical() {
+fn network_of(address: IpAddr) -> IpAddr {
+    match address {
         IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits() >> 64 << 64).into(),
         address => address,
-    })
+    }
 }

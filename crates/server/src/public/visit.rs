@@ -1,6 +1,10 @@
 //! One request for something of one page.
 
+use std::net::{IpAddr, SocketAddr};
+use std::time::Duration;
+
 use axum::body::Body;
+use axum::extract::ConnectInfo;
 use axum::response::{IntoResponse, Response};
 use belfry_domain::Time;
 use belfry_pages::snapshot::Page;
@@ -8,6 +12,7 @@ use belfry_pages::{Dialog, Placement};
 use bytes::Bytes;
 use http::request::Parts;
 use http::{StatusCode, header};
+use itertools::Itertools;
 
 use super::copy::headers_of;
 use super::directory::Directory;
@@ -48,6 +53,14 @@ impl<'a> Visit<'a> {
         &self.edition.publication.snapshot.page
     }
 
+    /// Who is asking, as far as the trusted proxies vouch for it.
+    pub fn address(&self) -> Option<IpAddr> {
+        let peer = self.head.extensions.get::<ConnectInfo<SocketAddr>>()?.ip();
+        let hops = self.head.headers.get_all("x-forwarded-for").iter();
+        let hops = hops.map(|line| line.to_str().unwrap_or_default()).join(",");
+        Some(self.directory.proxies.client(peer, &hops))
+    }
+
     pub fn fields(&self, name: &'a str) -> impl Iterator<Item = String> {
         values(&self.form, name)
     }
@@ -57,7 +70,7 @@ impl<'a> Visit<'a> {
         (status, headers_of(&rendered, "no-store"), rendered.body).into_response()
     }
 
-    pub fn too_many_tries(&self, wait: std::time::Duration) -> Response {
+    pub fn too_many_tries(&self, wait: Duration) -> Response {
         let dialog = self.dialog(StatusCode::TOO_MANY_REQUESTS, Dialog::TooManyTries, None);
         ([(header::RETRY_AFTER, wait.as_secs().max(1))], dialog).into_response()
     }

@@ -1,9 +1,13 @@
+use std::net::SocketAddr;
+
+use axum::extract::ConnectInfo;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use belfry_domain::id::PageId;
 use belfry_domain::time::{DAY, MINUTE};
 use belfry_ops::Actor;
 use belfry_pages::{Document, Placement};
+use http::Request;
 use serde_json::json;
 
 use super::Site;
@@ -95,6 +99,24 @@ async fn guessing_is_cut_off_whichever_way_the_guesses_come() {
     assert_eq!((refused.status, refused.header("retry-after")), (429, "300"));
     site.clock.advance(5 * MINUTE);
     assert_eq!(site.post("/status/acme", "password=sesame").await.status, 303);
+}
+
+#[tokio::test]
+async fn visitors_behind_a_proxy_are_told_apart_only_once_it_is_trusted() {
+    let site = Site::new().await;
+    site.set("password", "sesame").await;
+    let guess = async |visitor: u8| {
+        let proxy = ConnectInfo(SocketAddr::from(([10, 0, 0, 1], 50_000)));
+        let request = Request::post("/status/acme").extension(proxy);
+        let from = format!("192.0.2.{visitor}");
+        site.send(request, &[("x-forwarded-for", &from)], "password=guess").await.status
+    };
+    for visitor in 0..10 {
+        guess(visitor).await;
+    }
+    assert_eq!(guess(10).await, 429);
+    site.call("update_settings", json!({ "trusted_proxies": ["10.0.0.0/8"] })).await;
+    assert_eq!(guess(10).await, 401);
 }
 
 #[tokio::test]
