@@ -45,6 +45,13 @@ impl Belfry {
         process.until(|process| process.log().contains("listening url=").then_some(())).await?;
         Ok(Self { process, folder, address })
     }
+
+    /// A new write token.
+    pub async fn token(&self, bench: &Bench) -> Result<String> {
+        let mut command = process::command(&bench.belfry);
+        command.args(["token", "create", "--scope", "write"]).env("DATA_DIR", self.folder.path());
+        Ok(String::from_utf8(command.output().await?.stdout)?.trim().to_owned())
+    }
 }
 
 /// The SQLite store in `folder`, opened in this process.

@@ -1,5 +1,6 @@
 //! A scenario is one module, and one variant below.
 
+mod api;
 mod checks;
 mod dashboard;
 mod history;
@@ -41,6 +42,8 @@ pub enum Scenario {
     Respond,
     /// Time from a failure to a public incident
     Incident,
+    /// Applying 10,000 monitors, and CPU for an MCP call
+    Api,
 }
 
 impl Scenario {
@@ -49,6 +52,7 @@ impl Scenario {
             Self::Http => checks::http(bench).await,
             Self::Https => checks::https(bench).await,
             Self::Dashboard => dashboard::run(bench).await,
+            Self::Api => api::run(bench).await,
             Self::Idle => idle::run(bench).await,
             Self::Scale => scale::run(bench).await,
             Self::Pages => pages::run(bench).await,
