@@ -8,6 +8,8 @@ use belfry_domain::Problems;
 use belfry_domain::id::{ChannelId, MonitorId};
 use belfry_store::Db;
 use belfry_store::monitors::Label;
+use icu_normalizer::ComposingNormalizer;
+use itertools::Itertools;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
 
@@ -43,6 +45,11 @@ impl JsonSchema for Reference {
     }
 }
 
+/// A name without what depends on who typed it: letter case, spacing, and how accents are encoded.
+pub(crate) fn loosely(name: &str) -> String {
+    ComposingNormalizer::new_nfkc().normalize(name).to_lowercase().split_whitespace().join(" ")
+}
+
 /// Finds things of one kind by id or by name.
 #[derive(Debug)]
 pub struct Directory<Id> {
@@ -50,14 +57,20 @@ pub struct Directory<Id> {
     ids: HashMap<i64, (Id, String)>,
     /// None where several have the name.
     names: HashMap<String, Option<Id>>,
+    /// The same by [`loosely`], for a name that matches none exactly.
+    loose_names: HashMap<String, Option<Id>>,
 }
 
 impl<Id: Copy + Into<i64>> Directory<Id> {
     pub fn new(what: &'static str, entries: impl IntoIterator<Item = (Id, String)>) -> Self {
-        let mut directory = Self { what, ids: HashMap::new(), names: HashMap::new() };
+        let (ids, names, loose_names) = <_>::default();
+        let mut directory = Self { what, ids, names, loose_names };
         for (id, name) in entries {
-            directory.names.entry(name.clone()).and_modify(|it| *it = None).or_insert(Some(id));
-            directory.ids.insert(id.into(), (id, name));
+            let Self { ids, names, loose_names, .. } = &mut directory;
+            for entry in [names.entry(name.clone()), loose_names.entry(loosely(&name))] {
+                entry.and_modify(|shared| *shared = None).or_insert(Some(id));
+            }
+            ids.insert(id.into(), (id, name));
         }
         directory
     }
@@ -66,7 +79,11 @@ impl<Id: Copy + Into<i64>> Directory<Id> {
     pub fn find(&self, field: &str, reference: &Reference) -> Result<Id, Problems> {
         let found = match reference {
             Reference::Id(id) => self.ids.get(id).map(|(id, _)| Some(*id)),
-            Reference::Name(name) => self.names.get(name.trim()).copied(),
+            Reference::Name(name) => self
+                .names
+                .get(name.trim())
+                .or_else(|| self.loose_names.get(&loosely(name)))
+                .copied(),
         };
         let what = self.what;
         let reason = match found {

@@ -205,7 +205,9 @@ fn check_outline(document: &Value) -> Result<(), Problems> {
     let mut problems = Problems::default();
     for (name, value) in document.as_object().into_iter().flatten() {
         match name.as_str() {
-            "version" if *value != VERSION => problems.add(name, format!("must be {VERSION}")),
+            "version" if *value != VERSION => {
+                problems.add(name, format!("must be {VERSION}, written just so"))
+            }
             name if name == "version" || name.starts_with("x-") || known.contains(&name) => {}
             name => problems.add(name, format!("is not a known section: {}", known.join(", "))),
         }

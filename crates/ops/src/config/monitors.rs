@@ -20,6 +20,7 @@ use serde_json::{Map, Value, json};
 
 use super::{Plan, Section, items};
 use crate::monitors::{Definition, MonitorFields, Saving, Stored, without_defaults};
+use crate::reference::loosely;
 use crate::{Directory, Error, Result, Writing};
 
 type Fields = Map<String, Value>;
@@ -179,10 +180,12 @@ fn identify(
     let mut by_key: HashMap<_, _> = labels.iter().map(|label| (&label.key, label)).collect();
     let ids = keys.iter().map(|key| by_key.remove(key).map(|label| label.id)).collect_vec();
     let unclaimed = labels.iter().rev().filter(|label| by_key.contains_key(&label.key));
-    let mut by_name: HashMap<_, _> = unclaimed.map(|label| (label.name.as_str(), label)).collect();
+    let mut by_name: HashMap<_, _> = unclaimed.map(|label| (loosely(&label.name), label)).collect();
     let or_by_name = |(id, ((_, fields), key)): (Option<_>, (&(String, Fields), &String))| {
-        let is_same = |label: &&Label| label.key == label.name || *key == label.name;
-        id.or_else(|| by_name.remove(name_of(fields)).filter(is_same).map(|label| label.id))
+        let is_same = |label: &&Label| label.key == label.name || key == name_of(fields);
+        id.or_else(|| {
+            by_name.remove(&loosely(name_of(fields))).filter(is_same).map(|label| label.id)
+        })
     };
     ids.into_iter().zip(items.iter().zip(keys)).map(or_by_name).collect()
 }

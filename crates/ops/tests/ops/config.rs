@@ -105,7 +105,7 @@ async fn a_mistake_names_its_field_and_line_and_changes_nothing() {
             "status_pages[0].sections[0].monitors[1]: there is no monitor \"Shoop\" (line 9)",
         ),
         ("monitor: []", "monitor: is not a known section"),
-        ("version: 2", "version: must be 1 (line 3)"),
+        ("version: 2", "version: must be 1, written just so (line 3)"),
         ("  - name: [B", "not valid YAML or JSON"),
     ] {
         let refusal =
@@ -143,6 +143,16 @@ async fn a_key_carries_a_monitor_through_a_rename() {
     let plan = apply(&it, &SHOP.replace("name: Shop", "name: Store, key: shop")).await;
     assert_eq!(plan["changes"][0]["fields"], json!(["name"]));
     assert_eq!(monitor(&it).await["name"], "Store");
+}
+
+#[tokio::test]
+async fn a_name_typed_another_way_is_the_same_monitor() {
+    let it = Fixture::new().await;
+    apply(&it, &SHOP.replace("Shop", "Caf\u{e9} shop")).await;
+    let dependent = "  - { name: Till, monitor_type: push, depends_on: [CAFÉ\u{a0}Shop] }";
+    let plan = apply(&it, &(SHOP.replace("Shop", "Cafe\u{301} shop") + dependent)).await;
+    assert_eq!(plan["changes"][0]["action"], "update");
+    assert_eq!(it.call("get_monitor", json!({ "id": 2 })).await["depends_on"], json!([1]));
 }
 
 #[tokio::test]
