@@ -5,6 +5,7 @@ mod bridge;
 mod check;
 mod config;
 mod eval;
+mod every_operation;
 mod incidents;
 mod page;
 mod process;

@@ -56,7 +56,7 @@ impl Engine {
         let supervisor = Supervisor { ops, loops: board.loops.clone(), stop };
         let shared = board.clone();
         let upkeep = move |ops, stop, pulse| upkeep::run(ops, shared.clone(), stop, pulse);
-        let respond = move |ops, stop, _| respond::run(ops, author.clone(), stop);
+        let respond = move |ops, stop, pulse| respond::run(ops, author.clone(), stop, pulse);
         let check = move |ops, stop, pulse| checking::run(ops, board.clone(), stop, pulse);
 
         let mut others = JoinSet::new();

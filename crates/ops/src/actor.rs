@@ -50,6 +50,12 @@ impl Actor {
         )))
     }
 
+    /// A viewer who is signed in may change their own password, but a token that acts as a viewer
+    /// changes nothing.
+    pub fn require_to_write(&self, role: Role) -> Result<()> {
+        self.require(if self.token_id.is_some() { role.max(Role::Editor) } else { role })
+    }
+
     /// Passes unless `notify` asks for what this actor was not granted.
     pub fn require_notify(&self, notify: bool) -> Result<()> {
         if self.may_notify || !notify {

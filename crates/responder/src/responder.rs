@@ -2,12 +2,14 @@
 
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
 
 use belfry_domain::id::{IncidentId, MonitorId, PageId};
 use belfry_net::Clock;
 use belfry_store::Store;
 use itertools::Itertools;
+use tokio::time::Instant;
 
 use crate::ledger::CannotAdopt;
 use crate::notice::Operator;
@@ -47,9 +49,23 @@ pub struct Status {
     /// The monitors of each page's open incident.
     pub(crate) open: Mutex<BTreeMap<PageId, Vec<MonitorId>>>,
     pub(crate) is_failing: AtomicBool,
+    /// When the oldest unfinished work began.
+    pub(crate) busy_since: Mutex<Option<Instant>>,
 }
 
+/// Longer than any pass can take within its deadlines, the model's included.
+const STUCK_AFTER: Duration = Duration::from_secs(15 * 60);
+
 impl Status {
+    pub fn is_stuck(&self) -> bool {
+        let busy_since = self.busy_since.lock().unwrap_or_else(PoisonError::into_inner);
+        busy_since.is_some_and(|since| since.elapsed() > STUCK_AFTER)
+    }
+
+    pub(crate) fn note_work(&self, oldest: Option<Instant>) {
+        *self.busy_since.lock().unwrap_or_else(PoisonError::into_inner) = oldest;
+    }
+
     /// Whether some work is waiting to be tried again.
     pub fn is_failing(&self) -> bool {
         self.is_failing.load(Ordering::Relaxed)

@@ -55,6 +55,7 @@ impl Responder {
             let now = Instant::now();
             if has_news && may_route_at <= now {
                 let edits = changes.borrow_and_update().edits;
+                self.status.note_work(schedule.oldest_pass().or(Some(now)));
                 let routing = shutdown.run_until_cancelled(schedule.route(self, edits));
                 let Some(routed) = routing.await else { break };
                 let retry = schedule.note(None, routed.err().map(|it| it.to_string()));
@@ -64,6 +65,7 @@ impl Responder {
                 schedule.start_due(self).into_iter().chain(has_news.then_some(may_route_at));
             let wake_at = wake_at.min();
             self.status.is_failing.store(!schedule.failures.is_empty(), Ordering::Relaxed);
+            self.status.note_work(schedule.oldest_pass());
             tokio::select! {
                 biased;
                 () = shutdown.cancelled() => break,
@@ -143,6 +145,10 @@ impl Schedule {
             self.running.insert(pass.id(), (page, now));
         }
         None
+    }
+
+    fn oldest_pass(&self) -> Option<Instant> {
+        self.running.values().map(|(_, started)| *started).min()
     }
 
     fn finish(&mut self, joined: Result<(task::Id, Passed), JoinError>) {

@@ -7,6 +7,7 @@ mod tests;
 mod tools;
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use belfry_domain::monitor::Status;
 use belfry_domain::signal::{Condition, Signal, Source, Symptom};
@@ -20,7 +21,7 @@ use belfry_store::Tx;
 use tokio_util::sync::CancellationToken;
 
 use self::platform::OwnPages;
-use crate::Failure;
+use crate::{Failure, Pulse};
 
 /// Runs inside the transaction that commits `news`, so no crash can part an outage from its signal.
 pub async fn signal(tx: &mut Tx, news: &News, now: Time) -> belfry_store::Result<()> {
@@ -29,7 +30,12 @@ pub async fn signal(tx: &mut Tx, news: &News, now: Time) -> belfry_store::Result
 }
 
 /// Runs on every node until `stop`.
-pub async fn run(ops: Ops, author: Author, stop: CancellationToken) -> Result<(), Failure> {
+pub async fn run(
+    ops: Ops,
+    author: Author,
+    stop: CancellationToken,
+    pulse: Pulse,
+) -> Result<(), Failure> {
     let pages = Arc::new(OwnPages { ops: ops.clone(), failing: <_>::default() });
     let responder = Responder {
         key: KEY.into(),
@@ -41,8 +47,18 @@ pub async fn run(ops: Ops, author: Author, stop: CancellationToken) -> Result<()
         settings: Settings { offers_drafts: true, ..Settings::default() },
         status: Arc::default(),
     };
-    responder.run(stop).await;
-    Ok(())
+    let watch = async {
+        while !responder.status.is_stuck() {
+            pulse.beat();
+            tokio::time::sleep(Duration::from_secs(10)).await;
+        }
+        // The supervisor notices the silence, reports the stall and starts the loop again.
+        std::future::pending().await
+    };
+    tokio::select! {
+        () = responder.run(stop) => Ok(()),
+        never = watch => never,
+    }
 }
 
 fn signal_of(change: &Change) -> Option<Signal> {

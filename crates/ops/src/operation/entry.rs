@@ -57,6 +57,11 @@ impl Entry {
         }
     }
 
+    pub fn admit(&self, actor: &Actor) -> Result<()> {
+        let role = self.about.role;
+        if self.writes { actor.require_to_write(role) } else { actor.require(role) }
+    }
+
     /// Permission comes first, so a caller who lacks it learns nothing from validation.
     pub async fn call(
         &self,
@@ -64,7 +69,7 @@ impl Entry {
         actor: &Actor,
         input: Map<String, Value>,
     ) -> Result<Box<dyn Reply>> {
-        actor.require(self.about.role)?;
+        self.admit(actor)?;
         (self.call)(ops, actor, input.into()).await
     }
 }

@@ -103,14 +103,14 @@ impl Ops {
     }
 
     pub async fn command<C: Command>(&self, actor: &Actor, command: C) -> Result<C::Output> {
-        actor.require(C::ABOUT.role)?;
+        actor.require_to_write(C::ABOUT.role)?;
         let mut cx = self.begin(actor).await?;
         let output = cx.perform(command).await?;
         cx.commit().await.map(|()| output)
     }
 
     pub async fn act<A: Action>(&self, actor: &Actor, action: A) -> Result<A::Output> {
-        actor.require(A::ABOUT.role)?;
+        actor.require_to_write(A::ABOUT.role)?;
         let done = action.run(self, actor).await?;
         let mut cx = self.begin(actor).await?;
         let output = cx.audit(&A::ABOUT, done).await?;
@@ -126,7 +126,7 @@ impl Ops {
 
 impl Writing<'_> {
     pub async fn perform<C: Command>(&mut self, command: C) -> Result<C::Output> {
-        self.actor.require(C::ABOUT.role)?;
+        self.actor.require_to_write(C::ABOUT.role)?;
         let done = command.run(self).await?;
         self.audit(&C::ABOUT, done).await
     }

@@ -61,7 +61,7 @@ fn by_position(path: &str) -> String {
 async fn answer(ops: &Ops, endpoint: &Endpoint, request: Request) -> Result<Response, Failure> {
     let Endpoint { entry, route, .. } = endpoint;
     let actor = bearer::authenticate(ops, request.headers(), Door::Rest).await?;
-    actor.require(entry.about.role)?;
+    entry.admit(&actor)?;
     let known = request.headers().get(IF_NONE_MATCH).cloned();
     let reply = entry.call(ops, &actor, endpoint.input(request).await?).await?;
     if !entry.has_output {

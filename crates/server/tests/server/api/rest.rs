@@ -1,4 +1,6 @@
+use belfry_domain::access::Door;
 use belfry_domain::time::{DAY, HOUR};
+use belfry_ops::Error;
 use belfry_testkit::assert_current;
 use serde_json::{Value, json};
 
@@ -141,5 +143,16 @@ async fn the_published_references_are_current() {
         assert!(page.contains(&format!("<h3 id=\"{}\">", about.name)), "{}", about.name);
         let described = openapi.text.contains(&format!("\"operationId\":\"{}\"", about.name));
         assert_eq!(described, about.route.is_some(), "{}", about.name);
+    }
+}
+
+#[tokio::test]
+async fn no_write_admits_a_read_token_whatever_door_it_has() {
+    let api = Api::new().await;
+    let token = api.new_token(json!({ "scope": "read" })).await;
+    let reader = api.ops.authenticate(&token, Door::Rest).await.unwrap();
+    for entry in belfry_ops::entries().filter(|entry| entry.writes) {
+        let outcome = entry.call(&api.ops, &reader, <_>::default()).await;
+        assert!(matches!(outcome, Err(Error::Forbidden(_))), "{}", entry.about.name);
     }
 }
