@@ -1,7 +1,6 @@
 //! How long status and history take to read over REST, at the worst moment: with 90 days packed and
 //! a whole hour not yet. The monitors are `external`, so that no checks run meanwhile.
 
-use std::path::Path;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
@@ -18,7 +17,7 @@ use serde_json::json;
 use super::history::{MEDIANS, SPREAD_OF_CHECKS, passed, vary};
 use crate::belfry::{self, Belfry};
 use crate::report::{Row, Target};
-use crate::{Bench, process};
+use crate::Bench;
 
 const MONITORS: i64 = 10_000;
 /// These have a check for every minute, and are the ones read. The rest have totals for every day.
@@ -41,7 +40,7 @@ pub async fn run(bench: &Bench) -> Result<Vec<Row>> {
     let document = json!({ "version": 1, "monitors": (0..MONITORS).map(monitor).collect_vec() });
     let belfry = Belfry::serve(bench, &document, &[]).await?;
     generate(&belfry::store(belfry.folder.path()).await?).await?;
-    let token = token(bench, belfry.folder.path()).await?;
+    let token = belfry.token(bench).await?;
 
     let client = reqwest::Client::builder().no_proxy().build()?;
     let mut rows = Vec::new();
@@ -96,14 +95,4 @@ async fn generate(store: &Store) -> Result<()> {
         append(due.map(|id| check(id, at)).collect(), at).await?;
     }
     Ok(())
-}
-
-async fn token(bench: &Bench, folder: &Path) -> Result<String> {
-    let mut command = process::command(&bench.belfry);
-    let output = command
-        .args(["token", "create", "--scope", "read"])
-        .env("DATA_DIR", folder)
-        .output()
-        .await?;
-    Ok(String::from_utf8(output.stdout)?.trim().to_owned())
 }

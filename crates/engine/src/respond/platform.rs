@@ -105,11 +105,11 @@ impl Operator for OwnPages {
         };
         let title = format!("{headline} on {}", page.title);
         tracing::info!(page = page.title, notice = notice.to_string(), "for the operator");
-        let mut alert = Alert::notice(event, key, title, notice.to_string(), now);
-        alert.path = match notice {
+        let path = match notice {
             Notice::DraftWaits { draft, .. } => format!("/drafts/{draft}"),
             Notice::Held { .. } | Notice::Recovered { .. } => "/incidents".to_owned(),
         };
+        let alert = Alert::notice(event, key, title, notice.to_string(), now).at_path(path);
         let queued = attempt(async {
             let mut tx = self.ops.store.event().await?;
             tx.tell_operators(&alert, &page.monitors()).await?;
