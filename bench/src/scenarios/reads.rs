@@ -15,9 +15,9 @@ use itertools::{Itertools, iproduct};
 use serde_json::json;
 
 use super::history::{MEDIANS, SPREAD_OF_CHECKS, passed, vary};
+use crate::Bench;
 use crate::belfry::{self, Belfry};
 use crate::report::{Row, Target};
-use crate::Bench;
 
 const MONITORS: i64 = 10_000;
 /// These have a check for every minute, and are the ones read. The rest have totals for every day.

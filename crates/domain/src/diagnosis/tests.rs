@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use super::*;
-use crate::check::{Expiring, Certificate, Seen};
+use crate::check::{Certificate, Expiring, Seen};
 use crate::id::MonitorId;
 use crate::time::DAY;
 
@@ -79,8 +79,13 @@ fn an_address_that_takes_turns_and_what_was_never_reached_are_not_changes() {
 fn a_new_certificate_is_a_change_and_the_latest_is_remembered() {
     let with = |issuer: &str, mut check: Check| {
         let (subject, issuer, fingerprint) = ("example.com".into(), issuer.into(), String::new());
-        check.seen.certificate =
-            Some(Arc::new(Certificate { kind: Expiring::Certificate, subject, issuer, fingerprint, expires_at: now() }));
+        check.seen.certificate = Some(Arc::new(Certificate {
+            kind: Expiring::Certificate,
+            subject,
+            issuer,
+            fingerprint,
+            expires_at: now(),
+        }));
         check
     };
     let (good, bad) = (with("A", good("192.0.2.1")), with("B", failed(Cause::TlsUntrusted, "No")));

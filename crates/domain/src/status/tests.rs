@@ -11,7 +11,7 @@ use proptest::prelude::*;
 
 use super::*;
 use crate::Check;
-use crate::check::{Expiring, Blindness, Certificate, Outcome};
+use crate::check::{Blindness, Certificate, Expiring, Outcome};
 use crate::id::MonitorId;
 use crate::monitor::Rules;
 use crate::time::{DAY, MINUTE};
@@ -265,7 +265,13 @@ fn a_group_is_as_bad_as_its_worst_member() {
 fn a_certificate_is_warned_of_once_at_each_stage_even_when_servers_take_turns() {
     let certificate = |days: u32| {
         let (subject, issuer, fingerprint) = <_>::default();
-        Arc::new(Certificate { kind: Expiring::Certificate, subject, issuer, fingerprint, expires_at: at(0) + DAY * days })
+        Arc::new(Certificate {
+            kind: Expiring::Certificate,
+            subject,
+            issuer,
+            fingerprint,
+            expires_at: at(0) + DAY * days,
+        })
     };
     let warnings = |rules: Rules, seen: &dyn Fn(u32) -> Vec<u32>| {
         let (mut state, mut decisions) = (State::new(at(0)), Decisions::default());
