@@ -3,9 +3,10 @@
 
 use std::time::{Duration, SystemTime};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use belfry_domain::Time;
 use belfry_domain::monitor::Status;
+use itertools::Itertools;
 use serde_json::json;
 use tokio::time::sleep;
 
@@ -17,6 +18,8 @@ use crate::usage::Usage;
 
 /// Prometheus reads its targets five seconds after it starts.
 const SETTLING: Duration = Duration::from_secs(6);
+/// Time for the window's last checks to finish.
+const LAST_CHECKS: Duration = Duration::from_secs(1);
 /// Reading every monitor's history back would take longer than the run.
 const MONITORS_AUDITED: usize = 200;
 
@@ -48,9 +51,11 @@ impl Load {
         let variables = [("SSL_CERT_FILE", &*authority.to_string_lossy())];
         let mut belfry = Belfry::serve(bench, &document, &variables).await?;
         let watched = self.watch(window, || belfry.process.usage()).await?;
+        let end = watched.end;
+        sleep(LAST_CHECKS).await;
         belfry.process.stop().await?;
         let measured = watched.count(&mut nginx).await?;
-        self.audit(&belfry, &measured.requests).await?;
+        self.audit(&belfry, &measured.requests, end).await?;
         Ok(measured)
     }
 
@@ -76,29 +81,25 @@ impl Load {
         Ok(Watched { usage: usage()?.since(before), start, end: now() })
     }
 
-    /// Compares some monitors' history with nginx's log. A check may have been cut off by the stop.
-    async fn audit(self, belfry: &Belfry, requests: &[Request]) -> Result<()> {
-        let mut seen = vec![0_usize; self.monitors];
-        requests.iter().for_each(|request| seen[request.monitor] += 1);
+    /// Compares some monitors' history with nginx's log. Checks after `end` may be lost to the stop.
+    async fn audit(self, belfry: &Belfry, requests: &[Request], end: Time) -> Result<()> {
+        let arrivals = requests.iter().map(|it| (it.monitor, it.at)).into_group_map();
         let mut db = belfry::store(belfry.folder.path()).await?.snapshot().await?;
         let ids = db.monitor_revisions().await?.into_iter().map(|(id, _)| id);
         let audited: Vec<_> = ids.step_by(self.monitors.div_ceil(MONITORS_AUDITED)).collect();
-        let mut cut_off = 0;
         for monitor in db.monitors(&audited).await? {
             let number: usize = monitor.name.trim_start_matches("Monitor ").parse()?;
+            let seen =
+                arrivals.get(&number).with_context(|| format!("{number} was never checked"))?;
+            let expected = seen.iter().filter(|at| **at < end).count()..=seen.len();
             let stored = db.checks(monitor.id, Time::EPOCH..Time::MAX, usize::MAX).await?;
-            let passed = stored.iter().filter(|it| it.result.status == Status::Up).count();
             ensure!(
-                passed == stored.len()
-                    && (passed..=passed + 1).contains(&seen[number])
-                    && passed > 0,
-                "nginx saw {} checks of {}, and Belfry stored {stored:?}",
-                seen[number],
+                expected.contains(&stored.len())
+                    && stored.iter().all(|it| it.result.status == Status::Up),
+                "nginx saw checks of {} at {seen:?}, and Belfry stored {stored:?}",
                 monitor.name
             );
-            cut_off += seen[number] - passed;
         }
-        ensure!(cut_off <= MONITORS_AUDITED / 20, "{cut_off} monitors lost their last check");
         Ok(())
     }
 }

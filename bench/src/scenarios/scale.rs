@@ -21,15 +21,10 @@ pub async fn run(bench: &Bench) -> Result<Vec<Row>> {
     let measured = LOAD.on_belfry(bench, window).await?;
     let arrivals = measured.requests.iter().map(|it| (it.monitor, it.at)).into_group_map();
     let on_time = arrivals.values().flat_map(|times| delays(times)).filter(|it| *it <= ON_TIME);
-    let share = 100.0 * on_time.count() as f64 / (LOAD.monitors as f64 * f64::from(ROUNDS));
+    let late = 100.0 - 100.0 * on_time.count() as f64 / (LOAD.monitors as f64 * f64::from(ROUNDS));
     let cores = measured.usage.cpu.div_duration_f64(window);
     Ok(vec![
-        Row::new(
-            "100,000 monitors a minute: checks within 1 s of due",
-            share,
-            "%",
-            Target::AtLeast(99.0),
-        ),
+        Row::new("100,000 monitors a minute: checks over 1 s late", late, "%", Target::AtMost(1.0)),
         Row::new("The same: CPU", cores, "cores", Target::None),
         Row::new("The same: memory", megabytes(measured.usage.resident), "MB", Target::None),
     ])

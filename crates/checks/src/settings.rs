@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use belfry_domain::{Address, Problems, problem, secret};
 use belfry_net::Host;
+use serde::ser::SerializeMap;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::{Map, Value};
 
@@ -121,6 +122,28 @@ impl Settings {
         new.len() == old.len() && new.iter().zip(&old).all(|(new, old)| new.succeeds(old))
     }
 
+    /// For `#[serde(serialize_with)]` in storage: without the fields that are at their default,
+    /// which are most of the bytes and most of the time to read them back.
+    pub fn serialize_briefly<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        self.write(to, |name, value| Self::defaults()[name] != *value)
+    }
+
+    fn write<S: Serializer>(
+        &self,
+        to: S,
+        is_wanted: fn(&str, &Value) -> bool,
+    ) -> Result<S::Ok, S::Error> {
+        let own = self.0.fields.as_ref().map(|fields| fields.values());
+        let values = own.as_ref().unwrap_or(Self::defaults());
+        let mut map = to.serialize_map(None)?;
+        map.serialize_entry("monitor_type", &self.0.monitor_type)?;
+        map.serialize_entry("target", &self.0.target)?;
+        for name in self.0.monitor_type.fields().iter().filter(|it| is_wanted(it, &values[*it])) {
+            map.serialize_entry(name, &values[name])?;
+        }
+        map.end()
+    }
+
     pub(crate) fn protocol(&self) -> Option<&dyn Protocol> {
         match &self.0.prepared {
             Prepared::Polled(protocol) => Some(&**protocol),
@@ -150,17 +173,7 @@ impl Serialize for Values<'_> {
 /// Writes `monitor_type`, `target` and every field of the type.
 impl Serialize for Settings {
     fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
-        use serde::ser::SerializeMap;
-
-        let own = self.0.fields.as_ref().map(|fields| fields.values());
-        let values = own.as_ref().unwrap_or(Self::defaults());
-        let mut map = to.serialize_map(None)?;
-        map.serialize_entry("monitor_type", &self.0.monitor_type)?;
-        map.serialize_entry("target", &self.0.target)?;
-        for name in self.0.monitor_type.fields() {
-            map.serialize_entry(name, &values[name])?;
-        }
-        map.end()
+        self.write(to, |_, _| true)
     }
 }
 

@@ -102,6 +102,13 @@ fn settings_show_masked_and_read_back_whole_among_the_defaults_of_other_types() 
 }
 
 #[test]
+fn the_brief_form_holds_only_what_was_set() {
+    let fields = json!({ "monitor_type": "http", "target": "https://a.test", "max_redirects": 0 });
+    let settings = parse(with(fields.clone(), json!({ "http_method": "GET" }))).unwrap();
+    assert_eq!(settings.serialize_briefly(serde_json::value::Serializer).unwrap(), fields);
+}
+
+#[test]
 fn every_field_has_a_flat_schema_with_a_description_and_a_default() {
     let schemas = Value::from(Settings::properties().clone()).to_string();
     assert!(!schemas.contains("$ref") && !schemas.contains("\"format\""), "{schemas}");

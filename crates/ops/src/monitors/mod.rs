@@ -45,6 +45,7 @@ pub fn operations() -> Vec<Entry> {
 /// The part of a monitor that is stored sealed.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Private {
+    #[serde(serialize_with = "Settings::serialize_briefly")]
     pub settings: Settings,
     pub push_token: Option<Secret>,
 }
