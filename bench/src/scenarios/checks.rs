@@ -1,4 +1,4 @@
-//! What a check costs beside Prometheus and blackbox_exporter, at 500 checks a second.
+//! What a check costs beside Prometheus and blackbox_exporter.
 
 use std::time::Duration;
 
@@ -11,6 +11,9 @@ use crate::report::{Row, Target};
 use crate::usage::megabytes;
 
 const LOAD: Load = Load { monitors: 10_000, interval: Duration::from_secs(20), is_secure: false };
+
+/// Fewer, since at that rate the peer's handshakes and nginx's would fill two cores.
+const SECURE_LOAD: Load = Load { monitors: 2000, is_secure: true, ..LOAD };
 
 pub async fn http(bench: &Bench) -> Result<Vec<Row>> {
     let (mut rows, belfry, peer) = compare(bench, LOAD, "HTTP", 10.0).await?;
@@ -29,7 +32,7 @@ pub async fn http(bench: &Bench) -> Result<Vec<Row>> {
 }
 
 pub async fn https(bench: &Bench) -> Result<Vec<Row>> {
-    Ok(compare(bench, Load { is_secure: true, ..LOAD }, "HTTPS", 3.0).await?.0)
+    Ok(compare(bench, SECURE_LOAD, "HTTPS", 3.0).await?.0)
 }
 
 async fn compare(
@@ -42,13 +45,14 @@ async fn compare(
     let peer = load.on_prometheus(bench.window()).await?;
     let packing_ms = history::generate(load.interval, 2).await?.packing_ms;
     let cpu = |measured: &Measured| measured.usage.cpu_ms() / measured.checks;
-    let rate = |measured: &Measured| measured.checks / bench.window().as_secs_f64();
+    let due = load.monitors as f64 * bench.window().div_duration_f64(load.interval);
     let measure = format!("CPU for an {name} check, stored and packed");
+    // A side that falls behind spends CPU on checks that never arrive, which spoils the ratio.
+    let kept_up = 100.0 * belfry.checks.min(peer.checks) / due;
     let rows = vec![
         Row::new(measure, cpu(&belfry) + packing_ms, "ms", Target::TimesLess(times_less))
             .beside(cpu(&peer)),
-        Row::new(format!("{name} checks that arrived"), rate(&belfry), "a second", Target::None)
-            .beside(rate(&peer)),
+        Row::new("Due checks that the slower of the two made", kept_up, "%", Target::AtLeast(95.0)),
     ];
     Ok((rows, belfry, peer))
 }

@@ -22,7 +22,7 @@ use crate::report::Row;
 pub enum Scenario {
     /// CPU for a check, and memory, with 10,000 HTTP monitors
     Http,
-    /// CPU for a check, with 10,000 HTTPS monitors
+    /// CPU for a check, with 2,000 HTTPS monitors
     Https,
     /// Memory without monitors
     Idle,
