@@ -18,8 +18,8 @@ use crate::usage::Usage;
 
 /// Prometheus reads its targets five seconds after it starts.
 const SETTLING: Duration = Duration::from_secs(6);
-/// Time for the window's last checks to finish.
-const LAST_CHECKS: Duration = Duration::from_secs(1);
+/// Time for the window's last checks to finish and be written.
+const LAST_CHECKS: Duration = Duration::from_secs(10);
 /// Reading every monitor's history back would take longer than the run.
 const MONITORS_AUDITED: usize = 200;
 
