@@ -7,7 +7,10 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use belfry_domain::Time;
 use itertools::Itertools;
-use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair};
+use rcgen::{
+    BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair,
+    PKCS_ECDSA_P256_SHA256,
+};
 use tempfile::TempDir;
 
 use crate::process::{self, Process};
@@ -95,13 +98,14 @@ impl Nginx {
     }
 }
 
-/// ECDSA P-256, for 127.0.0.1.
+/// For 127.0.0.1. The library would choose P-384, which few sites use and which slows Go most.
 fn certificates() -> Result<[(&'static str, String); 3]> {
     let mut authority = CertificateParams::default();
     authority.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
     authority.distinguished_name.push(DnType::CommonName, "Benchmark authority");
-    let authority = CertifiedIssuer::self_signed(authority, KeyPair::generate()?)?;
-    let key = KeyPair::generate()?;
+    let authority =
+        CertifiedIssuer::self_signed(authority, KeyPair::generate_for(&PKCS_ECDSA_P256_SHA256)?)?;
+    let key = KeyPair::generate_for(&PKCS_ECDSA_P256_SHA256)?;
     let certificate = CertificateParams::new(["127.0.0.1".into()])?.signed_by(&key, &authority)?;
     Ok([
         ("authority.pem", authority.pem()),
