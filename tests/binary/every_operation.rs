@@ -80,6 +80,7 @@ fn set_up(host: &str) -> Value {
         ["set_sections", { "id": 1, "sections": sections }],
         ["create_status_page", { "slug": "two", "title": "Two", "sections": sections }],
         ["add_component", { "status_page_id": 1, "name": "Support" }],
+        ["update_settings", { "public_url": format!("http://{host}") }],
         ["set_subscription", { "id": 1, "enabled": true, "webhooks": true }],
         ["create_incident", { "status_page_id": 1, "title": "Phones", "components": [3] }],
         ["start_maintenance", { "title": "Upgrade", "monitor_ids": [2] }],

@@ -48,7 +48,7 @@ impl Saving {
     }
 
     pub async fn put(&mut self, cx: &mut Writing<'_>, batch: Vec<Item>) -> Result<()> {
-        let (mut entries, mut written) = (Vec::new(), Vec::new());
+        let (mut new, mut places) = (Vec::new(), Vec::new());
         for (path, mut definition, stored) in batch {
             let is_push = definition.settings.monitor_type() == MonitorType::Push;
             let token = definition.push_token.take();
@@ -60,17 +60,20 @@ impl Saving {
 
             let changed =
                 stored.as_ref().map(|stored| differences(&stored.definition(), &definition));
-            if let Some(Stored { monitor, .. }) = stored.as_ref().filter(|it| it.monitor.key != key)
-            {
-                cx.tx.set_monitor_key(monitor.id, &key).await?;
-            }
-            if changed.as_ref().is_none_or(|changed| !changed.is_empty()) {
-                entries.push(entry(&cx.ops.store, key, &definition));
-                written.push(self.wishes.len());
+            match &stored {
+                None => {
+                    new.push(entry(&cx.ops.store, key, &definition));
+                    places.push(self.wishes.len());
+                }
+                Some(_) if changed.as_ref().is_some_and(Vec::is_empty) => {}
+                Some(Stored { monitor, .. }) => {
+                    let entry = entry(&cx.ops.store, key, &definition);
+                    cx.tx.replace_monitor(monitor.id, &entry, cx.now).await?;
+                }
             }
             self.wishes.push(Wish::new(path, definition, stored, changed.unwrap_or_default()));
         }
-        for (index, id) in written.into_iter().zip(cx.tx.put_monitors(&entries, cx.now).await?) {
+        for (index, id) in places.into_iter().zip(cx.tx.add_monitors(&new, cx.now).await?) {
             self.wishes[index].saved.id = id;
         }
         Ok(())

@@ -8,13 +8,13 @@ use std::collections::HashMap;
 use belfry_domain::Time;
 use belfry_domain::id::MonitorId;
 use belfry_domain::monitor::{Rules, Source};
+use itertools::Itertools;
 use serde_json::{Map, Value};
 
 pub use self::links::{ChannelLink, Links, TagLink};
 pub use self::search::{Filter, Standing};
 pub(crate) use self::search::{STATUS, WITH_STATES};
-use crate::rows::replacing;
-use crate::sql::Record;
+use crate::sql::{Param, Record, ToSql};
 use crate::{Db, Json, Result, Sealed, Tx};
 
 stored_as_words!(Source);
@@ -45,7 +45,7 @@ record! {
     }
 }
 
-/// A monitor to add, or to replace if its key is known.
+/// A monitor as it is written.
 pub struct Entry {
     pub key: String,
     pub name: String,
@@ -62,6 +62,37 @@ pub struct Entry {
     pub push_digest: Option<[u8; 32]>,
     /// What public text must not hold, if anything.
     pub private_words: Option<Sealed>,
+}
+
+const WRITTEN: &str = "key, revision, name, description, monitor_type, target, active, \
+    paused_by_document, sort_order, source, updated_at, push_digest, search_text, private_words, \
+    rules, shown, sealed";
+
+impl Entry {
+    /// `first`, and then the columns of [`WRITTEN`].
+    fn row(&self, first: impl ToSql, revision: i64, now: Time) -> [Param<'static>; 18] {
+        let search_text = format!("{}\n{}\n{}", self.name, self.target, self.description);
+        row![
+            first,
+            self.key,
+            revision,
+            self.name,
+            self.description,
+            self.monitor_type,
+            self.target,
+            self.active,
+            self.paused_by_document,
+            self.sort_order,
+            self.source,
+            now,
+            self.push_digest,
+            search_text.to_lowercase(),
+            self.private_words,
+            Json(self.rules),
+            Json(&self.shown),
+            self.sealed
+        ]
+    }
 }
 
 record! {
@@ -115,39 +146,20 @@ impl Db {
 
 impl Tx {
     /// Returns their ids, in order.
-    pub async fn put_monitors(&mut self, entries: &[Entry], now: Time) -> Result<Vec<MonitorId>> {
-        const REPLACED: &str = "revision, name, description, monitor_type, target, active, \
-            paused_by_document, sort_order, source, updated_at, push_digest, search_text, \
-            private_words, rules, shown, sealed";
-        let revision = self.revision();
-        let rows = entries.iter().map(|it| {
-            let search_text = format!("{}\n{}\n{}", it.name, it.target, it.description);
-            row![
-                it.key,
-                now,
-                revision,
-                it.name,
-                it.description,
-                it.monitor_type,
-                it.target,
-                it.active,
-                it.paused_by_document,
-                it.sort_order,
-                it.source,
-                now,
-                it.push_digest,
-                search_text.to_lowercase(),
-                it.private_words,
-                Json(it.rules),
-                Json(&it.shown),
-                it.sealed,
-            ]
-        });
-        let head = format!("INSERT INTO monitors (key, created_at, {REPLACED})");
-        let tail = replacing("key", REPLACED) + " RETURNING key, id";
-        let ids: Vec<(String, MonitorId)> = self.insert_all(&head, rows.collect(), &tail).await?;
+    pub async fn add_monitors(&mut self, entries: &[Entry], now: Time) -> Result<Vec<MonitorId>> {
+        let rows = entries.iter().map(|entry| entry.row(now, self.revision(), now)).collect();
+        let head = format!("INSERT INTO monitors (created_at, {WRITTEN})");
+        let ids: Vec<(String, MonitorId)> =
+            self.insert_all(&head, rows, "RETURNING key, id").await?;
         let ids: HashMap<_, _> = ids.into_iter().collect();
         Ok(entries.iter().map(|entry| ids[&entry.key]).collect())
+    }
+
+    pub async fn replace_monitor(&mut self, id: MonitorId, entry: &Entry, now: Time) -> Result<()> {
+        let row = entry.row(id, self.revision(), now);
+        let places = (2..=row.len()).map(|place| format!("${place}")).join(", ");
+        let sql = format!("UPDATE monitors SET ({WRITTEN}) = ({places}) WHERE id = $1");
+        self.execute(&sql, &row).await.map(drop)
     }
 
     /// Marks these as edited, when only their links changed.
@@ -156,10 +168,6 @@ impl Tx {
                    WHERE id IN (SELECT value FROM json_each($1))";
         let revision = self.revision();
         self.execute(sql, params![Json(ids), revision, now]).await.map(drop)
-    }
-
-    pub async fn set_monitor_key(&mut self, id: MonitorId, key: &str) -> Result<()> {
-        self.execute("UPDATE monitors SET key = $2 WHERE id = $1", params![id, key]).await.map(drop)
     }
 
     /// With their history. Their members and dependents count as edited.

@@ -37,7 +37,7 @@ pub async fn watched(store: &Store, count: usize) -> Vec<MonitorId> {
     };
     let mut tx = store.edit().await.unwrap();
     let ids =
-        tx.put_monitors(&(0..count).map(entry).collect::<Vec<_>>(), midnight()).await.unwrap();
+        tx.add_monitors(&(0..count).map(entry).collect::<Vec<_>>(), midnight()).await.unwrap();
     let mut kept =
         Kept { state: State::new(midnight()), memory: <_>::default(), expectation: None };
     (kept.state.status, kept.state.watched_since) = (Status::Up, Some(midnight()));
