@@ -47,6 +47,8 @@ impl Recorder {
 
     /// Writes all that is known, and lets another node take over at once.
     pub(super) async fn commit_and_leave(&mut self) -> Result<()> {
+        // Checks and news go first: with very many monitors, their states can outlast the grace.
+        self.commit(self.ops.clock.now() + LEASE_LASTS).await?;
         self.fleet.store_all();
         self.commit(Time::EPOCH).await
     }
