@@ -22,6 +22,7 @@ const SHUTDOWN_GRACE: Duration = Duration::from_secs(5);
 pub async fn serve(mut listener: TcpListener, router: Router, shutdown: CancellationToken) {
     let mut builder = Builder::new(TokioExecutor::new());
     builder.http1().timer(TokioTimer::new()).header_read_timeout(HEADERS_TIMEOUT);
+    builder.http2().timer(TokioTimer::new()).keep_alive_interval(HEADERS_TIMEOUT);
     // Turns handlers into routes once, and not on every request.
     let router: Router = router.with_state(());
     let connections = GracefulShutdown::new();

@@ -50,6 +50,11 @@ impl Ops {
             };
         Ok(match figure {
             Figure::Status => Badge::of_component(snapshot, *component),
+            Figure::Uptime
+                if snapshot.components().any(|it| it.id == *component && it.uptime.is_none()) =>
+            {
+                Badge::uptime(&snapshot.page, period.as_str(), None)
+            }
             Figure::Uptime => {
                 let timelines =
                     self.store.snapshot().await?.timelines(&[monitor], since, now).await?;

@@ -46,7 +46,7 @@ impl<'a> Visit<'a> {
 
     /// Says whether it arrived whole and within the limit.
     pub async fn read_form(&mut self, body: Body) -> bool {
-        axum::body::to_bytes(body, LARGEST_FORM).await.map(|form| self.form = form).is_ok()
+        crate::body::read(body, LARGEST_FORM).await.map(|form| self.form = form).is_ok()
     }
 
     pub fn page(&self) -> &Page {

@@ -6,10 +6,10 @@ use std::str::FromStr;
 use std::time::Duration;
 
 use askama::Template;
+use axum::body::Body;
 use axum::extract::{ConnectInfo, FromRequest, OriginalUri, Request};
 use axum::response::{Html, IntoResponse, Redirect, Response};
 use belfry_ops::{Error, Ops};
-use bytes::Bytes;
 use http::request::Parts;
 use http::{HeaderMap, HeaderValue, Method, Uri, header};
 use itertools::Itertools;
@@ -20,8 +20,12 @@ use super::form::Entries;
 use super::guard::{Failure, Outcome};
 use super::visit::Frame;
 use super::{Banner, notice};
+use crate::body;
 
 pub const SESSION_COOKIE: &str = "belfry_session";
+
+/// From someone who is not signed in: room for a name, a password and a URL.
+const LARGEST_STRANGERS_FORM: usize = 16 << 10;
 
 #[derive(Clone)]
 pub struct Browser {
@@ -41,7 +45,7 @@ impl FromRequest<Ops> for Browser {
     async fn from_request(request: Request, ops: &Ops) -> Outcome<Self> {
         let (head, body) = request.into_parts();
         let browser = Self::new(ops.clone(), &head);
-        browser.with_form(Request::from_parts(head, body)).await
+        browser.with_form(&head, body, LARGEST_STRANGERS_FORM).await
     }
 }
 
@@ -59,12 +63,10 @@ impl Browser {
         }
     }
 
-    pub async fn with_form(mut self, request: Request) -> Outcome<Self> {
-        if request.method() == Method::POST {
-            let body = Bytes::from_request(request, &()).await.map_err(|rejection| Failure {
-                status: rejection.status(),
-                message: "the form is too large, or was cut short".into(),
-            })?;
+    pub async fn with_form(mut self, head: &Parts, body: Body, largest: usize) -> Outcome<Self> {
+        if head.method == Method::POST {
+            let body = body::read(body, largest).await;
+            let body = body.map_err(|(status, message)| Failure { status, message })?;
             self.posted = Some(Entries::parse(&body));
         }
         Ok(self)

@@ -8,7 +8,7 @@ use axum::extract::{FromRequest, Request};
 use axum::response::{IntoResponse, Redirect, Response};
 use belfry_domain::access::Role;
 use belfry_ops::responder::ListDrafts;
-use belfry_ops::{About, Actor, Cursor, Error, Operation, Ops, Query};
+use belfry_ops::{About, Actor, Cursor, Error, Operation, Ops, Query, config};
 use serde_json::{Map, Value};
 use url::Url;
 
@@ -42,6 +42,8 @@ impl Deref for Visit {
     }
 }
 
+const LARGEST_FORM: usize = 2 << 20;
+
 impl FromRequest<Ops> for Visit {
     type Rejection = Failure;
 
@@ -49,7 +51,9 @@ impl FromRequest<Ops> for Visit {
     async fn from_request(request: Request, ops: &Ops) -> Outcome<Self> {
         let (head, body) = request.into_parts();
         let Self { browser, actor } = Self::resume(Browser::new(ops.clone(), &head)).await?;
-        Ok(Self { browser: browser.with_form(Request::from_parts(head, body)).await?, actor })
+        // An admin may paste a configuration, and a form writes a byte as up to three.
+        let largest = if actor.role == Role::Admin { 3 * config::LARGEST } else { LARGEST_FORM };
+        Ok(Self { browser: browser.with_form(&head, body, largest).await?, actor })
     }
 }
 

@@ -2,10 +2,9 @@
 
 use askama::Template;
 use axum::Router;
-use axum::extract::DefaultBodyLimit;
 use axum::routing::get;
 use belfry_net::random;
-use belfry_ops::config::{ApplyConfig, Deed, ExportConfig, Format, LARGEST, Plan};
+use belfry_ops::config::{ApplyConfig, Deed, ExportConfig, Format, Plan};
 use belfry_ops::{Operation, Ops};
 use serde_json::json;
 
@@ -21,9 +20,8 @@ const APPLY: &str = "apply";
 const MOST_CHANGES_SHOWN: usize = 200;
 
 pub fn routes() -> Router<Ops> {
-    // A form writes a byte as up to three.
     Router::new()
-        .route("/settings/configuration", form(import).layer(DefaultBodyLimit::max(LARGEST * 3)))
+        .route("/settings/configuration", form(import))
         .route("/settings/configuration/export", get(export))
 }
 
