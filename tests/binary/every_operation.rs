@@ -43,7 +43,11 @@ async fn no_write_takes_a_read_token_each_is_audited_and_no_reply_holds_a_secret
     subscribe(&it).await;
     tour.until("list_drafts", json!({}), |drafts| drafts["data"][1].is_object()).await;
     tour.read_everything().await;
-    tour.each(work()).await;
+    let mut draft_on = async |page: u32| {
+        tour.call("list_drafts", json!({ "status_page_id": page })).await["data"][0]["id"].take()
+    };
+    let drafts = [draft_on(1).await, draft_on(2).await];
+    tour.each(work(drafts)).await;
     tour.each(tear_down()).await;
 
     let missed =
@@ -93,10 +97,10 @@ fn set_up(host: &str) -> Value {
     ])
 }
 
-fn work() -> Value {
+fn work([on_page_one, on_page_two]: [Value; 2]) -> Value {
     json!([
-        ["discard_draft", { "draft_id": 2 }],
-        ["approve_draft", { "draft_id": 1 }],
+        ["discard_draft", { "draft_id": on_page_one }],
+        ["approve_draft", { "draft_id": on_page_two }],
         ["acknowledge", { "id": 1 }],
         ["mute", { "minutes": 5 }],
         ["unmute", {}],

@@ -118,7 +118,9 @@ impl Question<'_> {
         let link = link_to(self.channel, self.setting.links);
         let link = link.ok_or(Silence(Reason::Unlinked, None))?;
         let event = match (told, standing) {
-            (Some(told), _) if told.standing == standing => self.reminder(told)?,
+            (Some(told), _) if told.standing == standing && !self.thread.was_off => {
+                self.reminder(told)?
+            }
             (Some(_), Standing::Degraded) => return Ok(Event::Degraded),
             (None, _) if link.escalation => self.escalation()?,
             (_, Standing::Down) => Event::Down,

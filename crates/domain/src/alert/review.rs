@@ -33,7 +33,13 @@ impl Watch {
         let linked = setting.links.iter().map(|link| link.channel);
         for channel in linked.chain(self.threads.keys().copied()).collect::<BTreeSet<_>>() {
             let thread = self.threads.remove(&channel).unwrap_or_default();
-            let Some(&audience) = setting.channels.get(&channel) else { continue };
+            let Some(&audience) = setting.channels.get(&channel) else {
+                // A channel that is only switched off still has a page to close when it is back.
+                if thread.told.is_some() && setting.links.iter().any(|it| it.channel == channel) {
+                    self.threads.insert(channel, Thread { was_off: true, until: None, ..thread });
+                }
+                continue;
+            };
             let mut question = Question { watch: self, setting, channel, audience, thread, now };
             let Silence(reason, until) = loop {
                 match question.decide() {

@@ -26,6 +26,7 @@ enum Step {
     DependencyIs(Status),
     MuteUntil(u64),
     Acknowledge,
+    ChannelIsOn(bool),
     CertificateExpiresOnDay(u32),
 }
 use Step::*;
@@ -98,7 +99,7 @@ impl Timeline {
         let subject = Some(Subject { id: MonitorId(1), name, monitor_type, target });
         let mut watch = Watch::default();
         watch.subject = subject;
-        let channels = HashMap::from([(CHANNEL, self.audience)]);
+        let mut channels = HashMap::from([(CHANNEL, self.audience)]);
         let (mut steps, mut alerts) = (steps.iter().peekable(), Vec::new());
         let (mut next_at, mut mute) = (None, None);
         let [mut own, mut other] = [(); 2].map(|()| Machine(State::new(Time::EPOCH)));
@@ -116,6 +117,9 @@ impl Timeline {
                 Some(DependencyIs(status)) => {
                     let dependency = self.dependency.as_mut().unwrap();
                     other.reach(Some(status), &dependency.rules, &mut dependency.watch, now);
+                }
+                Some(ChannelIsOn(is_on)) => {
+                    channels = is_on.then_some((CHANNEL, self.audience)).into_iter().collect();
                 }
                 Some(MuteUntil(second)) => mute = Some(at(second)),
                 Some(Acknowledge) => {
@@ -169,6 +173,22 @@ fn an_outage_is_one_alert_and_one_recovery_with_its_duration() {
         ["Shop is down", "Shop is up again after 3 min 5 s"]
     );
     assert_eq!(down.key, up.key);
+}
+
+#[test]
+fn a_recovery_counts_every_stage_of_the_trouble() {
+    let steps = [(0, UP), (10, DOWN), (7210, Is(Status::Degraded)), (7270, UP)];
+    let alerts = Timeline::default().run(&steps, 9999);
+    assert_eq!(alerts.last().unwrap().headline(), "Shop is up again after 2 h 1 min");
+}
+
+#[test]
+fn a_channel_that_was_off_catches_up_under_the_same_key() {
+    let (off, on) = (ChannelIsOn(false), ChannelIsOn(true));
+    let steps = [(0, UP), (10, DOWN), (20, off), (30, on), (40, off), (50, UP), (60, on)];
+    Timeline::default().check(&steps, &[(10, Down), (30, Down), (60, Up)]);
+    let alerts = Timeline::default().run(&steps, 9999);
+    assert!(alerts.iter().all(|alert| alert.key == alerts[0].key));
 }
 
 #[test]

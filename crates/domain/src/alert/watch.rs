@@ -54,6 +54,8 @@ pub struct Thread {
     pub reason: Option<Reason>,
     /// When that reason runs out, if it does by itself.
     pub until: Option<Time>,
+    /// The channel has been switched off since, so it may have missed what `told` says.
+    pub was_off: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -84,7 +86,7 @@ impl Watch {
             self.confirmed_at = change.at;
         }
         if let Some(ended) = change.ended {
-            self.last_outage_seconds = Some(change.at.since(ended.started_at).as_secs());
+            self.last_outage_seconds = Some(change.at.since(ended.trouble_since).as_secs());
         }
 
         let flaps = matches!(change.flapping, Flapping::Began | Flapping::Continues);

@@ -72,6 +72,12 @@ pub(super) enum Quiet {
     IsUnknown,
 }
 
+/// A paused monitor hears nothing, so one that resumes is told of the alerts that still fire.
+pub(crate) async fn catch_up(tx: &mut Tx, monitor: MonitorId, now: Time) -> Result<()> {
+    let firing = tx.firing_for(&[monitor]).await?.into_keys().collect_vec();
+    if firing.is_empty() { Ok(()) } else { report(tx, &firing, Quiet::IsUp, now).await }
+}
+
 /// Tells the engine what each of these monitors' alerts now add up to.
 pub(super) async fn report(
     tx: &mut Tx,

@@ -54,6 +54,10 @@ impl Section for Windows {
                 let title = fields.get("title").and_then(Value::as_str).unwrap_or_default().trim();
                 let old = unlisted.get_mut(title).and_then(Vec::pop);
                 rename(&mut fields, RENAMED.map(|(field, key)| (key, field)));
+                // Or a file that is applied at every start would reopen a window that was ended.
+                if !plan.replaces() && old.as_ref().is_some_and(|old| !old.is_switched_on()) {
+                    fields.entry("active").or_insert(false.into());
+                }
                 let save = async {
                     WindowFields::default().patched(fields)?.save(cx, old.as_ref(), &names).await
                 };

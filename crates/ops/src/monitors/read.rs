@@ -58,6 +58,8 @@ impl Operation for GetMonitor {
 }
 
 impl Query for GetMonitor {
+    const NEEDS_SNAPSHOT: bool = true;
+
     async fn run(self, cx: &mut Reading<'_>) -> Result<MonitorView> {
         MonitorView::load(&mut cx.db, cx.actor, self.id).await
     }

@@ -14,6 +14,7 @@ use belfry_store::{Db, Store};
 use super::definition::fields_of;
 use super::linking::{self, Wish};
 use super::{Definition, Private, Stored, without_defaults};
+use crate::alerts::inbound;
 use crate::public_text::private_words;
 use crate::{Result, Writing, patch};
 
@@ -69,6 +70,9 @@ impl Saving {
                 Some(Stored { monitor, .. }) => {
                     let entry = entry(&cx.ops.store, key, &definition);
                     cx.tx.replace_monitor(monitor.id, &entry, cx.now).await?;
+                    if entry.active && !monitor.active {
+                        inbound::catch_up(&mut cx.tx, monitor.id, cx.now).await?;
+                    }
                 }
             }
             self.wishes.push(Wish::new(path, definition, stored, changed.unwrap_or_default()));

@@ -233,6 +233,16 @@ async fn resetting_a_source_recovers_its_monitors_and_deleting_it_does_not() {
 }
 
 #[tokio::test]
+async fn a_resumed_monitor_is_told_of_the_alert_that_still_fires() {
+    let source = Inbound::new().await;
+    source.hear("Shop", "a", Status::Down, None).await;
+    source.it.call("pause_monitor", json!({ "id": 1 })).await;
+    assert_eq!(source.reported().await, None);
+    source.it.call("resume_monitor", json!({ "id": 1 })).await;
+    assert_eq!(source.reported().await, DOWN);
+}
+
+#[tokio::test]
 async fn a_replaced_token_stops_working() {
     let Inbound { it, token } = Inbound::new().await;
     let replaced = it.call("replace_alert_source_token", json!({ "id": 1 })).await;

@@ -112,3 +112,13 @@ subscriptions: [{ status_page: acme, webhooks: true }]";
         "{refusal}"
     );
 }
+
+#[tokio::test]
+async fn merging_a_document_again_does_not_reopen_a_window_that_was_ended() {
+    let fixture = acme().await;
+    let document = json!({ "document": "maintenance: [{ title: Move, monitors: [Search] }]" });
+    fixture.call("apply_config", document.clone()).await;
+    fixture.call("end_maintenance", json!({ "id": 1 })).await;
+    assert_eq!(fixture.call("apply_config", document).await["changes"], json!([]));
+    assert_eq!(fixture.call("get_maintenance", json!({ "id": 1 })).await["active"], false);
+}

@@ -1,7 +1,7 @@
 //! Whose each incident is. The responder writes only in incidents that are just as it left them,
 //! or that were handed to it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use belfry_domain::Time;
 use belfry_domain::id::{ComponentId, IncidentId};
@@ -34,6 +34,7 @@ impl Ledger {
         let page = situation.page;
         self.respect_resolutions(situation);
         self.cede_touched(situation);
+        self.follow_replacements(page);
         self.recognise_own(situation);
         self.tell_recoveries(situation);
 
@@ -45,6 +46,26 @@ impl Ledger {
         let standings: BTreeMap<_, _> = situation.standings().map(|(it, is)| (it.id, is)).collect();
         self.silenced.retain(|id, at| standings.get(id).is_some_and(|it| it.changed_at <= *at));
         self.discarded.retain(|id, at| standings.get(id).is_some_and(|it| it.outage == Some(*at)));
+    }
+
+    /// A component that is taken off a page and put back has a new id, and is the same to the public.
+    fn follow_replacements(&mut self, page: &Page) {
+        let shown: BTreeSet<_> = page.components.iter().map(|it| it.id).collect();
+        for entries in self.own.values_mut().map(|own| &mut own.account.entries) {
+            let gone: Vec<_> = entries.keys().copied().filter(|id| !shown.contains(id)).collect();
+            for id in gone {
+                let heir = page.components.iter().find(|it| {
+                    it.monitor.is_some()
+                        && it.name == entries[&id].name
+                        && !entries.contains_key(&it.id)
+                });
+                if let Some(heir) = heir
+                    && let Some(entry) = entries.remove(&id)
+                {
+                    entries.insert(heir.id, entry);
+                }
+            }
+        }
     }
 
     /// Makes a person's open incident the responder's.

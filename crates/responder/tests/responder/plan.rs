@@ -176,6 +176,18 @@ async fn a_component_taken_off_the_page_is_not_said_to_have_recovered() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_component_that_is_put_back_under_a_new_id_can_still_recover() {
+    let mut rig = Rig::new().await;
+    rig.event(1, Down).await;
+    rig.world.state().components[0].1.id.0 = 9;
+    rig.wait(60).await;
+    assert_eq!(rig.published(), ["new investigating 1=major"]);
+    rig.event(1, Well).await;
+    let [resolution] = &rig.published()[..] else { panic!("one more write") };
+    assert!(resolution.contains("resolved"), "{resolution}");
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_failure_in_maintenance_is_reported_only_if_it_outlasts_the_window() {
     let mut rig = Rig::new().await;
     let maintain = |rig: &Rig, until| {

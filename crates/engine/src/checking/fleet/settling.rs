@@ -7,7 +7,7 @@ use belfry_domain::check::Outcome;
 use belfry_domain::diagnosis::{Diagnosis, Evidence};
 use belfry_domain::id::MonitorId;
 use belfry_domain::monitor::Status;
-use belfry_domain::status::{Finding, Reading};
+use belfry_domain::status::{Finding, Outage, Reading, State};
 use belfry_domain::{Check, Time};
 use itertools::Itertools;
 
@@ -39,8 +39,10 @@ impl Fleet {
         };
         let members =
             self.members.get(&id).into_iter().flatten().filter_map(|id| self.monitors.get(id));
-        let statuses =
-            members.clone().map(|it| (it.configured.name.as_str(), it.kept.state.status));
+        let outage = group.kept.state.outage;
+        let statuses = members
+            .clone()
+            .map(|it| (it.configured.name.as_str(), counted(&it.kept.state, outage)));
         let mut reading = Reading::of_members(now, statuses);
         let mut down = members.map(|it| &it.kept.state).filter(|it| it.status == Status::Down);
         reading.doubted =
@@ -72,5 +74,17 @@ impl Fleet {
             change.diagnosis =
                 Some(Diagnosis::new(&check, cause, &change.message, evidence).into());
         }
+    }
+}
+
+/// What a member counts as. One that drops out of sight during its group's outage has not been seen
+/// to recover, so the group must not be said to have.
+fn counted(member: &State, group_outage: Option<Outage>) -> Status {
+    match (member.status, group_outage) {
+        (Status::Maintenance, Some(_)) if member.outage.is_some() => Status::Unknown,
+        (Status::Paused, Some(outage)) if member.raw_status_since >= outage.started_at => {
+            Status::Unknown
+        }
+        (status, _) => status,
     }
 }

@@ -162,6 +162,30 @@ fn maintenance_ends_on_a_fresh_check_for_a_monitor_that_was_failing() {
 }
 
 #[test]
+fn a_group_does_not_recover_because_its_failing_member_drops_out_of_sight() {
+    let hide: [fn(&mut Bench); 2] = [
+        |bench| bench.maintain(&[2]),
+        |bench| bench.put(Configured { active: false, ..tcp(2, Some(1)) }),
+    ];
+    for hide in hide {
+        let mut bench = Bench::new([of_type(1, None, "group"), tcp(2, Some(1)), tcp(3, Some(1))]);
+        bench.check(&[2], DOWN);
+        bench.check(&[3], UP);
+        bench.changes();
+        hide(&mut bench);
+        bench.check(&[3], DOWN);
+        bench.check(&[3], UP);
+        let changes = bench.changes();
+        assert!(changes.ends_with("3 up, 1 unknown") && !changes.contains("1 up"), "{changes}");
+
+        bench.maintain(&[]);
+        bench.put(tcp(2, Some(1)));
+        bench.check(&[2], UP);
+        assert!(bench.changes().ends_with("2 up, 1 up"));
+    }
+}
+
+#[test]
 fn maintenance_covers_a_push_monitor_too() {
     let mut bench = Bench::new([of_type(1, None, "push")]);
     bench.maintain(&[1]);
