@@ -98,6 +98,7 @@ pub struct GetReportCsv(pub GetReport);
 
 impl Operation for GetReportCsv {
     const ABOUT: About = About::viewer("get_uptime_report_csv").get("/reports/uptime.csv");
+    const FILES: &[&str] = &["text/csv"];
     type Output = Report;
 
     fn file(report: &Report) -> Option<File> {

@@ -181,10 +181,10 @@ async fn a_packed_check_takes_at_most_14_bytes() {
     const MONITORS: usize = 20;
     let mut database = TestDatabase::new().await;
     database.options.database_url = None;
+    let ids = watched(&database.open().await, MONITORS).await;
     let mut sizes = Vec::new();
     for day in 0..2 {
         let store = database.open().await;
-        let ids = watched(&store, MONITORS).await;
         for hour in 0..24 {
             let start = DAY * day + HOUR * hour;
             record(&store, &ids, every(MINUTE, 60).map(|due| due + start)).await;
