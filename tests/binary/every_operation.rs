@@ -69,7 +69,6 @@ fn set_up(host: &str) -> Value {
         "http_method": "POST",
         "http_headers": { "X-Key": "PLANTED-header" },
         "http_body": r#"{"password": "PLANTED-body"}"#,
-        "interval_seconds": 1,
         "retries": 0,
     });
     let hook = json!({ "url": format!("http://{host}/hook/PLANTED-hook") });
@@ -87,13 +86,14 @@ fn set_up(host: &str) -> Value {
         ["update_settings", { "public_url": format!("http://{host}") }],
         ["set_subscription", { "id": 1, "enabled": true, "webhooks": true }],
         ["create_incident", { "status_page_id": 1, "title": "Phones", "components": [3] }],
-        ["start_maintenance", { "title": "Upgrade", "monitor_ids": [2] }],
         ["create_alert_source", { "name": "Grafana", "kind": "grafana" }],
         ["create_user", { "username": "ann", "role": "editor", "password": "PLANTED-password" }],
         ["create_invitation", { "invitee": "bob", "role": "viewer" }],
         ["update_oidc", { "client_secret": "PLANTED-oidc" }],
         ["update_settings", { "heartbeat_url": format!("http://{host}/PLANTED-heartbeat") }],
         ["check_now", { "id": 1 }],
+        // After the check, so that the first event is the shop's outage.
+        ["start_maintenance", { "title": "Upgrade", "monitor_ids": [2] }],
     ])
 }
 
@@ -222,9 +222,12 @@ impl Tour {
 
     async fn call(&mut self, name: &str, input: Value) -> Value {
         self.visited.extend(offered().map(|entry| entry.about.name).find(|it| *it == name));
-        let reply = self.send(&self.writer, name, &input).await;
-        serde_json::from_str(&reply.unwrap_or_else(|error| panic!("{name}: {error}")))
-            .unwrap_or_default()
+        // The responder works on the same pages meanwhile, and may ask for a moment.
+        let answered = async || match self.send(&self.writer, name, &input).await {
+            Err(error) if error.contains("is writing on that page") => None,
+            reply => Some(reply.unwrap_or_else(|error| panic!("{name}: {error}"))),
+        };
+        serde_json::from_str(&eventually(name, answered).await).unwrap_or_default()
     }
 
     /// Over REST, or over MCP if there is no route.
