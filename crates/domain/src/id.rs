@@ -18,6 +18,7 @@ macro_rules! for_each_id {
         $each!(DraftId);
         $each!(IncidentId);
         $each!(InvitationId);
+        $each!(LocationId);
         $each!(MonitorId);
         $each!(OutageId);
         $each!(PageId);

@@ -5,6 +5,7 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::location::MOST_FOR_A_MONITOR;
 use crate::{Problems, word_enum};
 
 word_enum! {
@@ -47,6 +48,9 @@ pub struct Rules {
     /// How many more checks must fail before the monitor is down.
     #[schemars(range(max = 20))]
     pub retries: u32,
+    /// How many of its locations must agree that it is down. A majority when null.
+    #[schemars(range(min = 1, max = 32))]
+    pub quorum: Option<u32>,
     /// A check that passes but takes longer than this is degraded.
     #[schemars(range(min = 1, max = 300_000))]
     pub degraded_after_ms: Option<u32>,
@@ -74,6 +78,7 @@ impl Default for Rules {
             retry_interval_seconds: None,
             timeout_seconds: None,
             retries: 2,
+            quorum: None,
             degraded_after_ms: None,
             upside_down: false,
             flap_detection: true,
@@ -106,6 +111,7 @@ impl Rules {
             ("retry_interval_seconds", self.retry_interval_seconds, 1..=86_400),
             ("timeout_seconds", self.timeout_seconds, 1..=300),
             ("retries", Some(self.retries), 0..=20),
+            ("quorum", self.quorum, 1..=MOST_FOR_A_MONITOR as u32),
             ("degraded_after_ms", self.degraded_after_ms, 1..=300_000),
             ("expiry_days", Some(self.expiry_days), 1..=365),
             ("resend_interval", Some(self.resend_interval), 0..=100_000),

@@ -9,6 +9,7 @@ pub mod config;
 pub mod dashboard;
 pub mod health;
 pub mod incidents;
+pub mod locations;
 pub mod maintenance;
 pub mod monitors;
 pub mod pages;
@@ -61,6 +62,7 @@ pub fn catalogue() -> &'static [(&'static str, Vec<Entry>)] {
             ("Monitors", monitors::operations()),
             ("Status and history", health::operations()),
             ("Overview and reports", dashboard::operations()),
+            ("Locations", locations::operations()),
             ("Tags", tags::operations()),
             ("Alerts", alerts::operations()),
             ("Status pages", pages::operations()),

@@ -31,6 +31,26 @@ CREATE TABLE dependencies (
 );
 CREATE INDEX dependents ON dependencies (depends_on);
 
+CREATE TABLE locations (
+    id {id},
+    name TEXT NOT NULL UNIQUE, -- never changes, since history holds it
+    label TEXT NOT NULL,
+    digest {bytes} UNIQUE, -- of its probe's token
+    created_at BIGINT NOT NULL,
+    last_seen_at BIGINT,
+    version TEXT
+);
+INSERT INTO locations (name, label, created_at) VALUES ('server', '', 0);
+
+-- A monitor that the server alone checks has no rows.
+CREATE TABLE monitor_locations (
+    monitor_id BIGINT NOT NULL REFERENCES monitors ON DELETE CASCADE,
+    -- Deferred, so that a document can remove a location before it moves its monitors.
+    location TEXT NOT NULL REFERENCES locations (name) DEFERRABLE INITIALLY DEFERRED,
+    PRIMARY KEY (monitor_id, location)
+);
+CREATE INDEX location_monitors ON monitor_locations (location, monitor_id);
+
 CREATE TABLE tags (
     id {id},
     name TEXT NOT NULL,

@@ -16,6 +16,7 @@ mod error;
 pub mod history;
 pub mod incidents;
 mod leases;
+pub mod locations;
 pub mod maintenance;
 mod migrations;
 pub mod monitors;

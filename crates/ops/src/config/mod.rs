@@ -37,6 +37,7 @@ const VERSION: u64 = 1;
 const SECTIONS: &[&dyn Section] = &[
     &settings::General,
     &crate::alerts::Channels,
+    &crate::locations::Locations,
     &monitors::Monitors,
     &tags::Tags,
     &pages::Pages,

@@ -4,7 +4,8 @@ use belfry_checks::MonitorType;
 use belfry_domain::id::{ChannelId, MonitorId};
 use belfry_domain::monitor::{Rules, Status};
 use belfry_domain::word::Word;
-use belfry_domain::{Problems, word_enum};
+use belfry_domain::{Problems, location, word_enum};
+use belfry_store::locations::Location;
 use belfry_store::monitors::{ChannelLink, Filter, TagLink};
 use belfry_store::{Db, Slice};
 use itertools::Itertools;
@@ -13,9 +14,11 @@ use serde::{Deserialize, Serialize};
 
 use super::linking::{ChannelChoice, TagChoice};
 use super::{Definition, Saving, Stored};
-use crate::{About, Command, Directory, Done, Error, Operation, Reference, Result, Writing};
+use crate::{
+    About, Command, Directory, Done, Error, Operation, Reference, Result, Writing, locations,
+};
 
-/// Change the timing, channels or tags of many monitors at once. Give `ids` or `filter`; an empty
+/// Change the timing, locations, channels or tags of many monitors at once. Give `ids` or `filter`; an empty
 /// filter selects every monitor. Monitors that the change does not suit are skipped and listed.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -43,6 +46,8 @@ pub struct BulkChange {
     retry_interval_seconds: Option<u32>,
     timeout_seconds: Option<u32>,
     retries: Option<u32>,
+    locations: Option<LocationChange>,
+    quorum: Option<u32>,
     channels: Option<ChannelChange>,
     tags: Option<TagChange>,
 }
@@ -54,6 +59,15 @@ struct ChannelChange {
     replace: Option<Vec<ChannelChoice>>,
     remove: Vec<ChannelChoice>,
     add: Vec<ChannelChoice>,
+}
+
+/// By name, and applied in this order: replace, remove, add.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+struct LocationChange {
+    replace: Option<Vec<String>>,
+    remove: Vec<String>,
+    add: Vec<String>,
 }
 
 /// Applied in this order: clear, remove, add.
@@ -83,6 +97,10 @@ word_enum! {
         TimingUnsupported = "timing_unsupported",
         TimeoutExceedsInterval = "timeout_exceeds_interval",
         EscalationNeedsDelay = "escalation_needs_delay",
+        /// Its type runs no checks.
+        LocationsUnsupported = "locations_unsupported",
+        /// It would have no location, too many, or fewer than its quorum.
+        WrongNumberOfLocations = "wrong_number_of_locations",
     }
 }
 
@@ -94,10 +112,14 @@ impl Operation for BulkEdit {
 impl Command for BulkEdit {
     async fn run(self, cx: &mut Writing<'_>) -> Result<Done<BulkResult>> {
         let set = &self.set;
-        if !set.has_timing() && set.channels.is_none() && set.tags.is_none() {
+        if !set.has_timing() && !set.has_locations() && set.channels.is_none() && set.tags.is_none()
+        {
             return Err(Error::invalid("set", "must name at least one thing to change"));
         }
         set.range_problems().under("set").into_result()?;
+        if let Some(change) = &set.locations {
+            change.check(&cx.tx.locations().await?)?;
+        }
         let channels = Directory::of_channels(&mut cx.tx).await?;
         let channels = set.channels.as_ref().map(|it| it.resolve(&channels)).transpose()?;
 
@@ -152,6 +174,10 @@ impl BulkChange {
         interval_seconds.or(*retry_interval_seconds).or(*timeout_seconds).or(*retries).is_some()
     }
 
+    fn has_locations(&self) -> bool {
+        self.locations.is_some() || self.quorum.is_some()
+    }
+
     fn timed(&self, rules: Rules) -> Rules {
         Rules {
             interval_seconds: self.interval_seconds.unwrap_or(rules.interval_seconds),
@@ -164,7 +190,8 @@ impl BulkChange {
 
     /// What would be wrong whichever monitor it were applied to.
     fn range_problems(&self) -> Problems {
-        self.timed(Rules { interval_seconds: 86_400, ..Rules::default() }).problems()
+        self.timed(Rules { interval_seconds: 86_400, quorum: self.quorum, ..Rules::default() })
+            .problems()
     }
 
     fn applied_to(
@@ -180,6 +207,14 @@ impl BulkChange {
         if wanted.rules.timeout() > wanted.rules.interval() {
             return Err(SkipReason::TimeoutExceedsInterval);
         }
+        if self.has_locations() && !wanted.is_polled() {
+            return Err(SkipReason::LocationsUnsupported);
+        }
+        if let Some(change) = &self.locations {
+            wanted.basics.set_locations(change.applied_to(&stored.links.locations));
+        }
+        wanted.rules.quorum = self.quorum.or(wanted.rules.quorum);
+        wanted.check_locations().map_err(|_| SkipReason::WrongNumberOfLocations)?;
         if let Some(channels) = channels {
             let links = channels.applied_to(&stored.links.notifications);
             if wanted.rules.escalation_minutes == 0 && links.iter().any(|link| link.escalation) {
@@ -219,6 +254,20 @@ impl Channels {
             |link: &&ChannelLink| self.remove.iter().all(|it| it.channel_id != link.channel_id);
         let kept = self.replace.as_deref().unwrap_or(links).iter().filter(is_kept);
         kept.chain(&self.add).copied().collect()
+    }
+}
+
+impl LocationChange {
+    fn check(&self, among: &[Location]) -> Result<(), Problems> {
+        let mut names = self.replace.iter().flatten().chain(&self.remove).chain(&self.add);
+        names.try_for_each(|name| locations::find("set.locations", name, among).map(drop))
+    }
+
+    fn applied_to<'a>(&'a self, names: &'a [String]) -> impl Iterator<Item = &'a String> {
+        let is_kept = |name: &&String| {
+            self.remove.iter().all(|it| location::name(it) != location::name(name))
+        };
+        self.replace.as_deref().unwrap_or(names).iter().filter(is_kept).chain(&self.add)
     }
 }
 

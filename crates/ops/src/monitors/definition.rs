@@ -3,13 +3,16 @@
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
-use belfry_checks::{MonitorType, Settings};
+use belfry_checks::{Mode, MonitorType, Settings};
+use belfry_domain::history::SERVER;
 use belfry_domain::id::MonitorId;
+use belfry_domain::location::{self, MOST_FOR_A_MONITOR};
 use belfry_domain::monitor::{Rules, Source};
 use belfry_domain::secret::{self, MASK};
 use belfry_domain::{Problems, Secret, problem};
 use belfry_store::Db;
 use belfry_store::monitors::{Links, Monitor};
+use itertools::Itertools;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -59,6 +62,9 @@ pub(crate) struct Basics {
     pub sort_order: i32,
     /// The monitors that it cannot work without, by id or name.
     pub depends_on: Vec<Reference>,
+    /// The names of the locations that check it. `server` is Belfry itself.
+    #[schemars(length(min = 1, max = 32))]
+    pub locations: Vec<String>,
     /// Tags by name or id, or as objects with a value. New names become tags. Kept when left out.
     pub tags: Option<Vec<TagChoice>>,
     /// The channels to alert, by id or name. When left out they are kept, and a new monitor gets
@@ -75,6 +81,7 @@ impl Default for Basics {
             active: true,
             sort_order: 0,
             depends_on: Vec::new(),
+            locations: vec![SERVER.to_owned()],
             tags: None,
             notifications: None,
         }
@@ -119,8 +126,8 @@ impl Definition {
         let rules = problems.keep(problem::parse::<Rules>(Value::from(rules)));
         problems.extend(rules.as_ref().map(Rules::problems).unwrap_or_default());
         let settings = problems.keep(parse_settings(settings, stored));
-        match (basics, rules, settings) {
-            (Some(basics), Some(rules), Some(settings)) if problems.is_empty() => Ok(Self {
+        let definition = match (basics, rules, settings) {
+            (Some(basics), Some(rules), Some(settings)) if problems.is_empty() => Self {
                 key: stored.map(|it| it.monitor.key.clone()),
                 push_token: stored.and_then(|it| it.private.push_token.clone()),
                 source: stored.map_or(Source::Manual, |it| it.monitor.source),
@@ -129,9 +136,31 @@ impl Definition {
                 basics,
                 rules,
                 settings,
-            }),
-            _ => Err(problems),
-        }
+            },
+            _ => return Err(problems),
+        };
+        definition.check_locations().map(|()| definition)
+    }
+
+    /// Whether the locations suit the type and the quorum. That they exist is checked on saving.
+    pub fn check_locations(&self) -> Result<(), Problems> {
+        let locations = &self.basics.locations;
+        let count = locations.len();
+        let (field, reason) = if !self.is_polled() && *locations != [SERVER] {
+            let kind = self.settings.monitor_type();
+            ("locations", format!("must be left out: a monitor of type {kind} runs no checks"))
+        } else if !(1..=MOST_FOR_A_MONITOR).contains(&count) {
+            ("locations", format!("must name from 1 to {MOST_FOR_A_MONITOR} locations"))
+        } else if self.rules.quorum.is_some_and(|quorum| quorum as usize > count) {
+            ("quorum", format!("must not be more than the number of its locations, {count}"))
+        } else {
+            return Ok(());
+        };
+        Err(Problems::one(field, reason))
+    }
+
+    pub fn is_polled(&self) -> bool {
+        matches!(self.settings.mode(), Mode::Polled)
     }
 
     /// `stored` with these fields changed.
@@ -159,8 +188,13 @@ impl Definition {
 }
 
 impl Basics {
+    pub fn set_locations<'a>(&mut self, names: impl IntoIterator<Item = &'a String>) {
+        self.locations = names.into_iter().map(|it| location::name(it)).sorted().dedup().collect();
+    }
+
     fn checked(mut self) -> Result<Self, Problems> {
         self.name = self.name.trim().to_owned();
+        self.set_locations(&self.locations.clone());
         let mut problems = Problems::default();
         problems.text("name", &self.name, 1..=150);
         problems.text("description", &self.description, 0..=2000);
@@ -226,6 +260,7 @@ impl Stored {
                 active: monitor.active,
                 sort_order: monitor.sort_order as i32,
                 depends_on: links.depends_on.iter().copied().map(reference).collect(),
+                locations: links.locations.clone(),
                 tags: None,
                 notifications: None,
             },

@@ -1,4 +1,4 @@
-//! Tying saved monitors to their groups, dependencies, tags and channels.
+//! Tying saved monitors to their groups, dependencies, locations, tags and channels.
 
 use std::collections::{HashMap, HashSet};
 
@@ -6,6 +6,7 @@ use belfry_checks::MonitorType;
 use belfry_domain::Problems;
 use belfry_domain::id::{ChannelId, MonitorId};
 use belfry_domain::word::Word;
+use belfry_store::locations::Location;
 use belfry_store::monitors::{ChannelLink, Label, Links, TagLink};
 use belfry_store::tags::Tag;
 use belfry_store::{Db, Slice};
@@ -16,9 +17,10 @@ use serde::{Deserialize, Serialize};
 use super::save::Saved;
 use super::{Definition, Stored};
 use crate::tags::CreateTag;
-use crate::{Command, Directory, Error, Reference, Result, Writing};
+use crate::{Command, Directory, Error, Reference, Result, Writing, locations};
 
-pub(super) const FIELDS: [&str; 4] = ["parent_id", "depends_on", "tags", "notifications"];
+pub(super) const FIELDS: [&str; 5] =
+    ["parent_id", "depends_on", "locations", "tags", "notifications"];
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(untagged, expecting = "must be a tag's name or id, or an object with `name` and `value`")]
@@ -82,6 +84,7 @@ pub(super) struct Wish {
     path: String,
     parent: Option<Reference>,
     depends_on: Vec<Reference>,
+    locations: Vec<String>,
     tags: Option<Vec<TagChoice>>,
     channels: Option<Vec<ChannelChoice>>,
     escalates: bool,
@@ -104,6 +107,7 @@ impl Wish {
             path,
             parent: wanted.basics.parent_id,
             depends_on: wanted.basics.depends_on,
+            locations: wanted.basics.locations,
             tags: wanted.basics.tags,
             channels: wanted.basics.notifications,
             escalates: wanted.rules.escalation_minutes > 0,
@@ -137,6 +141,7 @@ pub(super) async fn link(cx: &mut Writing<'_>, wishes: &mut [Wish]) -> Result<()
         let differs = [
             parent != wish.old_parent,
             links.depends_on != wish.old.depends_on,
+            links.locations != wish.old.locations,
             links.tags != wish.old.tags,
             links.notifications != wish.old.notifications,
         ];
@@ -161,6 +166,7 @@ pub(super) async fn link(cx: &mut Writing<'_>, wishes: &mut [Wish]) -> Result<()
 struct Known {
     monitors: Directory<MonitorId>,
     groups: HashSet<MonitorId>,
+    locations: Vec<Location>,
     channels: Directory<ChannelId>,
     default_channels: Vec<ChannelLink>,
     /// By name in lower case.
@@ -174,6 +180,7 @@ impl Known {
         Ok(Self {
             monitors: Directory::of_labels(labels),
             groups: labels.iter().filter(|it| is_group(&it.monitor_type)).map(|it| it.id).collect(),
+            locations: db.locations().await?,
             channels: Directory::of_channels(db).await?,
             default_channels: defaults
                 .map(|(channel_id, ..)| ChannelLink { channel_id, escalation: false })
@@ -196,6 +203,10 @@ impl Known {
         let mut links = wish.old.clone();
         links.depends_on = self.monitors.find_all("depends_on", &wish.depends_on)?;
         links.depends_on.sort();
+        for name in &wish.locations {
+            locations::find("locations", name, &self.locations)?;
+        }
+        links.locations.clone_from(&wish.locations);
         if let Some(choices) = &wish.tags {
             links.tags.clear();
             for (index, choice) in choices.iter().enumerate() {

@@ -1,7 +1,8 @@
-//! What a monitor is tied to: its group, dependencies, tags and channels.
+//! What a monitor is tied to: its group, dependencies, locations, tags and channels.
 
 use std::collections::HashMap;
 
+use belfry_domain::history::SERVER;
 use belfry_domain::id::{ChannelId, MonitorId, TagId};
 use itertools::Itertools;
 use schemars::JsonSchema;
@@ -9,14 +10,23 @@ use serde::Serialize;
 
 use crate::{Db, Json, Result, Tx};
 
-/// Each list is in order of id.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, JsonSchema)]
+/// Each list is in order of id, or of name if it has no ids.
+#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
 pub struct Links {
     /// The monitors that this one cannot work without.
     pub depends_on: Vec<MonitorId>,
+    /// Where it is checked from. Never empty.
+    pub locations: Vec<String>,
     pub tags: Vec<TagLink>,
     /// The channels that it alerts.
     pub notifications: Vec<ChannelLink>,
+}
+
+impl Default for Links {
+    fn default() -> Self {
+        let (depends_on, tags, notifications) = <_>::default();
+        Self { depends_on, locations: vec![SERVER.to_owned()], tags, notifications }
+    }
 }
 
 record! {
@@ -41,7 +51,7 @@ record! {
 const OF_MONITORS: &str = "monitor_id IN (SELECT value FROM json_each($1))";
 
 impl Db {
-    /// A monitor that is tied to nothing has no entry.
+    /// A monitor whose links are the default has no entry.
     pub async fn links(&mut self, ids: &[MonitorId]) -> Result<HashMap<MonitorId, Links>> {
         let mut links: HashMap<MonitorId, Links> = HashMap::new();
         let ids = row![Json(ids)];
@@ -49,6 +59,12 @@ impl Db {
             |columns| format!("SELECT monitor_id, {columns} WHERE {OF_MONITORS} ORDER BY 2");
         for (id, dependency) in self.all(&select("depends_on FROM dependencies"), &ids).await? {
             links.entry(id).or_default().depends_on.push(dependency);
+        }
+        let locations: Vec<(MonitorId, String)> =
+            self.all(&select("location FROM monitor_locations"), &ids).await?;
+        // Sorted here, since the engines order text differently.
+        for (id, locations) in locations.into_iter().sorted().into_group_map() {
+            links.entry(id).or_default().locations = locations;
         }
         let tags = select("id, name, color, value FROM monitor_tags JOIN tags ON id = tag_id");
         for (id, tag) in self.all(&tags, &ids).await? {
@@ -75,18 +91,23 @@ impl Db {
 impl Tx {
     pub async fn set_links(&mut self, links: &[(MonitorId, Links)]) -> Result<()> {
         let ids = row![Json(links.iter().map(|(id, _)| id).collect_vec())];
-        for table in ["dependencies", "monitor_tags", "monitor_channels"] {
+        for table in ["dependencies", "monitor_locations", "monitor_tags", "monitor_channels"] {
             self.execute(&format!("DELETE FROM {table} WHERE {OF_MONITORS}"), &ids).await?;
         }
-        let (mut dependencies, mut tags, mut channels) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut dependencies, mut locations) = (Vec::new(), Vec::new());
+        let (mut tags, mut channels) = (Vec::new(), Vec::new());
         for (id, links) in links {
             dependencies.extend(links.depends_on.iter().map(|dependency| row![id, dependency]));
+            if links.locations != [SERVER] {
+                locations.extend(links.locations.iter().map(|location| row![id, location]));
+            }
             tags.extend(links.tags.iter().map(|tag| row![id, tag.id, tag.value]));
             channels.extend(
                 links.notifications.iter().map(|it| row![id, it.channel_id, it.escalation]),
             );
         }
         self.insert_all::<(), _>("INSERT INTO dependencies", dependencies, "").await?;
+        self.insert_all::<(), _>("INSERT INTO monitor_locations", locations, "").await?;
         self.insert_all::<(), _>("INSERT INTO monitor_tags", tags, "").await?;
         self.insert_all::<(), _>("INSERT INTO monitor_channels", channels, "").await.map(drop)
     }
