@@ -1,5 +1,6 @@
 //! Checks as history keeps them, and totals over any number of them.
 
+use std::cmp::Ordering;
 use std::fmt;
 use std::net::IpAddr;
 
@@ -28,7 +29,7 @@ pub struct Entry {
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct EntryResult {
     pub location: String,
-    /// The monitor's, after this check.
+    /// The monitor's after this check, as its location alone sees it.
     pub status: Status,
     pub raw_status: Status,
     pub cause: Option<Cause>,
@@ -39,10 +40,31 @@ pub struct EntryResult {
     pub message: String,
 }
 
+/// As many as leave an id exact in JavaScript.
+const IDS_IN_A_MILLISECOND: i64 = 2039;
+
+impl CheckId {
+    pub fn started_at(self) -> Time {
+        Time::from_millis(self.0 / IDS_IN_A_MILLISECOND)
+    }
+}
+
 impl Entry {
-    /// Unique among one monitor's checks.
+    /// Its time, and a hash of its location to tell it from others' checks at the same time.
     pub fn id(&self) -> CheckId {
-        CheckId(self.at.millis())
+        let mix = |hash, byte| (hash * 131 + i64::from(byte)) % IDS_IN_A_MILLISECOND;
+        CheckId(self.at.millis() * IDS_IN_A_MILLISECOND + self.result.location.bytes().fold(0, mix))
+    }
+
+    /// By descending id. Two entries are equal only if they are of the same check.
+    pub fn newest_first(&self, other: &Self) -> Ordering {
+        let by_location = || self.result.location.cmp(&other.result.location);
+        other.at.cmp(&self.at).then_with(|| other.id().cmp(&self.id()).then_with(by_location))
+    }
+
+    /// True of any entry when no location is given.
+    pub fn is_from(&self, location: Option<&str>) -> bool {
+        location.is_none_or(|location| location == self.result.location)
     }
 
     pub fn response_ms(&self) -> Option<u32> {
@@ -129,6 +151,67 @@ impl<'a> FromIterator<&'a Entry> for Totals {
     fn from_iter<I: IntoIterator<Item = &'a Entry>>(entries: I) -> Self {
         let mut totals = Self::default();
         entries.into_iter().for_each(|entry| totals.add(entry));
+        totals
+    }
+}
+
+/// Totals for each location that had checks, in order of name.
+#[derive(Debug, Clone, Default)]
+pub struct ByLocation(Vec<(String, Totals)>);
+
+impl ByLocation {
+    pub fn add(&mut self, entry: &Entry) {
+        self.of(&entry.result.location).add(entry);
+    }
+
+    pub fn merge(&mut self, other: &Self) {
+        other.iter().for_each(|(location, totals)| self.of(location).merge(totals));
+    }
+
+    /// A location's totals, which start empty.
+    pub fn of(&mut self, location: &str) -> &mut Totals {
+        let place = self.place_of(location).unwrap_or_else(|place| {
+            self.0.insert(place, (location.to_owned(), Totals::default()));
+            place
+        });
+        &mut self.0[place].1
+    }
+
+    pub fn get(&self, location: &str) -> Option<&Totals> {
+        self.place_of(location).ok().map(|place| &self.0[place].1)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &Totals)> {
+        self.0.iter().map(|(location, totals)| (location.as_str(), totals))
+    }
+
+    /// One location's, or those of all together.
+    pub fn into_totals(self, location: Option<&str>) -> Totals {
+        let wanted = self.0.into_iter().filter(|(name, _)| location.is_none_or(|it| it == name));
+        let merged = wanted.map(|(_, totals)| totals).reduce(|mut all, totals| {
+            all.merge(&totals);
+            all
+        });
+        merged.unwrap_or_default()
+    }
+
+    fn place_of(&self, location: &str) -> Result<usize, usize> {
+        self.0.binary_search_by(|(name, _)| name.as_str().cmp(location))
+    }
+}
+
+impl<'a> FromIterator<&'a Entry> for ByLocation {
+    fn from_iter<I: IntoIterator<Item = &'a Entry>>(entries: I) -> Self {
+        let mut totals = Self::default();
+        entries.into_iter().for_each(|entry| totals.add(entry));
+        totals
+    }
+}
+
+impl<'a> FromIterator<&'a Self> for ByLocation {
+    fn from_iter<I: IntoIterator<Item = &'a Self>>(periods: I) -> Self {
+        let mut totals = Self::default();
+        periods.into_iter().for_each(|period| totals.merge(period));
         totals
     }
 }

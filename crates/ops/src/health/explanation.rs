@@ -15,6 +15,7 @@ use serde::{Deserialize, Serialize, Serializer};
 use super::events::EventView;
 use super::heartbeats::{Heartbeat, latest};
 use super::instance::MonitorInBrief;
+use super::locations::{Sighting, sightings};
 use crate::{About, Found, Operation, Query, Reading, Result};
 
 const RECENT: u32 = 5;
@@ -35,6 +36,8 @@ pub struct Explanation {
     /// Null while nothing is failing or slow. For a browser's screenshot, see `get_event`.
     #[serde(serialize_with = "without_screenshot")]
     pub diagnosis: Option<Diagnosis>,
+    /// What each of its locations sees, unless the server alone checks it.
+    pub locations: Vec<Sighting>,
     pub ongoing_outage: Option<EventView>,
     pub last_events: Vec<EventView>,
     pub last_checks: Vec<Heartbeat>,
@@ -50,6 +53,8 @@ pub struct ExplainedMonitor {
     pub interval_seconds: u32,
     pub timeout_seconds: u64,
     pub retries: u32,
+    /// How many locations must agree that it is down. Null for a majority.
+    pub quorum: Option<u32>,
     pub upside_down: bool,
     pub tags: Vec<TagLink>,
 }
@@ -74,9 +79,11 @@ impl Query for WhyIsItDown {
 
     async fn run(self, cx: &mut Reading<'_>) -> Result<Explanation> {
         let Self { id } = self;
-        let checks = latest(cx, id, RECENT as usize).await?;
+        let checks = latest(cx, id, None, RECENT as usize).await?;
+        let (monitor, standing) = cx.db.standings(&[id]).await?.pop().found("monitor", id)?;
+        let links = cx.db.links(&[id]).await?.remove(&id).unwrap_or_default();
+        let locations = sightings(cx, &monitor, &links.locations).await?;
         let db = &mut cx.db;
-        let (monitor, standing) = db.standings(&[id]).await?.pop().found("monitor", id)?;
         let (state, certificate) = match db.kept(&[id]).await?.remove(&id) {
             Some(kept) => (kept.state, kept.memory.certificate),
             None => (State::new(cx.now), None),
@@ -87,11 +94,12 @@ impl Query for WhyIsItDown {
         };
         let is_failing =
             monitor.active && matches!(state.raw_status, Status::Pending | Status::Down);
-        let diagnosis =
-            match of_outage.or_else(|| checks.first().filter(|_| is_failing).map(diagnose)) {
-                Some(diagnosis) => Some(diagnosis.among(db.failing().await?.neighbours(id))),
-                None => None,
-            };
+        // The latest check may be of a location where all is well.
+        let failure = checks.iter().find(|it| it.result.cause.is_some()).or(checks.first());
+        let diagnosis = match of_outage.or_else(|| failure.filter(|_| is_failing).map(diagnose)) {
+            Some(diagnosis) => Some(diagnosis.among(db.failing().await?.neighbours(id))),
+            None => None,
+        };
         let events = db.events(id, Slice { after: None, limit: RECENT }).await?;
         let rules = monitor.rules.0;
         Ok(Explanation {
@@ -103,10 +111,12 @@ impl Query for WhyIsItDown {
                 interval_seconds: rules.interval_seconds,
                 timeout_seconds: rules.timeout().as_secs(),
                 retries: rules.retries,
+                quorum: rules.quorum,
                 upside_down: rules.upside_down,
-                tags: db.links(&[id]).await?.remove(&id).unwrap_or_default().tags,
+                tags: links.tags,
             },
             diagnosis,
+            locations,
             ongoing_outage: ongoing_outage.map(EventView::from),
             last_events: events.into_iter().map(EventView::from).collect(),
             last_checks: checks.into_iter().map(|entry| Heartbeat::new(id, entry)).collect(),

@@ -1,6 +1,5 @@
 //! Single checks, which the wire calls heartbeats.
 
-use std::cmp::Reverse;
 use std::net::IpAddr;
 use std::ops::Range;
 use std::time::Duration;
@@ -8,13 +7,14 @@ use std::time::Duration;
 use belfry_domain::check::{Detail, Timing};
 use belfry_domain::history::Entry;
 use belfry_domain::id::{CheckId, MonitorId};
+use belfry_domain::location::MOST_FOR_A_MONITOR;
 use belfry_domain::monitor::Status;
 use belfry_domain::{Cause, Time};
 use belfry_store::Db;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::require_monitor;
+use super::{known_location, require_monitor};
 use crate::{About, Cursor, Found, Limit, List, Operation, Ops, Query, Reading, Result};
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -26,7 +26,7 @@ pub struct Heartbeat {
     pub location: String,
     /// Always null; see `location`.
     pub agent_id: Option<i64>,
-    /// The monitor's status after this check.
+    /// The monitor's status after this check, as its location alone sees it.
     pub status: Status,
     /// The same, but for maintenance.
     pub raw_status: Status,
@@ -68,11 +68,23 @@ impl Ops {
         within: Range<Time>,
         limit: usize,
     ) -> belfry_store::Result<Vec<Entry>> {
+        self.checks_at(db, monitor, None, within, limit).await
+    }
+
+    /// [`Self::checks`] from one location, or from any.
+    pub async fn checks_at(
+        &self,
+        db: &mut Db,
+        monitor: MonitorId,
+        location: Option<&str>,
+        within: Range<Time>,
+        limit: usize,
+    ) -> belfry_store::Result<Vec<Entry>> {
         let mut entries = self.runtime.unsaved_checks(monitor);
-        entries.retain(|entry| within.contains(&entry.at));
-        entries.extend(db.checks(monitor, within, limit).await?);
-        entries.sort_by_key(|entry| Reverse(entry.at));
-        entries.dedup_by_key(|entry| entry.at);
+        entries.retain(|entry| within.contains(&entry.at) && entry.is_from(location));
+        entries.extend(db.checks_at(monitor, location, within, limit).await?);
+        entries.sort_by(Entry::newest_first);
+        entries.dedup_by(|one, other| one.newest_first(other).is_eq());
         entries.truncate(limit);
         Ok(entries)
     }
@@ -81,9 +93,14 @@ impl Ops {
 pub(super) async fn latest(
     cx: &mut Reading<'_>,
     id: MonitorId,
+    location: Option<&str>,
     count: usize,
 ) -> Result<Vec<Entry>> {
-    Ok(cx.ops.checks(&mut cx.db, id, Time::EPOCH..Time::MAX, count).await?)
+    Ok(cx.ops.checks_at(&mut cx.db, id, location, Time::EPOCH..Time::MAX, count).await?)
+}
+
+fn instant_of(check: CheckId) -> Range<Time> {
+    check.started_at()..check.started_at() + Duration::from_millis(1)
 }
 
 /// List a monitor's checks, newest first.
@@ -92,6 +109,8 @@ pub struct ListHeartbeats {
     pub id: MonitorId,
     /// Only checks that started at this time or later.
     pub since: Option<Time>,
+    /// Only checks from the location of this name.
+    pub location: Option<String>,
     #[serde(default)]
     pub limit: Limit,
     pub cursor: Option<Cursor>,
@@ -108,8 +127,17 @@ impl Query for ListHeartbeats {
     async fn run(self, cx: &mut Reading<'_>) -> Result<Self::Output> {
         require_monitor(&mut cx.db, self.id).await?;
         let slice = self.limit.after(self.cursor);
-        let within = self.since.unwrap_or(Time::EPOCH)..Time::from_millis(slice.below());
-        let entries = cx.ops.checks(&mut cx.db, self.id, within, slice.limit as usize).await?;
+        let location = known_location(&mut cx.db, self.location).await?;
+        // A page may have ended among checks that several locations made at one time.
+        let (end, spare) = match self.cursor {
+            Some(Cursor(last)) => (instant_of(CheckId(last)).end, MOST_FOR_A_MONITOR),
+            None => (Time::MAX, 0),
+        };
+        let (within, limit) =
+            (self.since.unwrap_or(Time::EPOCH)..end, slice.limit as usize + spare);
+        let mut entries =
+            cx.ops.checks_at(&mut cx.db, self.id, location.as_deref(), within, limit).await?;
+        entries.retain(|entry| entry.id().0 < slice.below());
         Ok(List::new(entries, slice, Entry::id).map(|entry| Heartbeat::new(self.id, entry)))
     }
 }
@@ -142,10 +170,10 @@ impl Query for GetHeartbeat {
 
     async fn run(self, cx: &mut Reading<'_>) -> Result<HeartbeatInFull> {
         require_monitor(&mut cx.db, self.id).await?;
-        let at = Time::from_millis(self.heartbeat_id.0);
-        let mut found =
-            cx.ops.checks(&mut cx.db, self.id, at..at + Duration::from_millis(1), 1).await?;
-        let mut entry = found.pop().found("heartbeat", self.heartbeat_id)?;
+        let Self { id, heartbeat_id } = self;
+        let found = cx.ops.checks(&mut cx.db, id, instant_of(heartbeat_id), usize::MAX).await?;
+        let entry = found.into_iter().find(|entry| entry.id() == heartbeat_id);
+        let mut entry = entry.found("heartbeat", heartbeat_id)?;
         Ok(HeartbeatInFull {
             detail: entry.detail.take(),
             heartbeat: Heartbeat::new(self.id, entry),

@@ -94,7 +94,7 @@ impl Query for InstanceSummary {
                     .collect(),
             },
             status_pages: cx.db.pages(Slice::ALL).await?.len(),
-            agents: 0,
+            agents: cx.db.locations().await?.iter().filter(|it| !it.is_server()).count(),
             down_now,
             pending_now,
             degraded_now,

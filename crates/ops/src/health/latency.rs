@@ -2,14 +2,15 @@
 
 use belfry_domain::Time;
 use belfry_domain::check::Timing;
-use belfry_domain::history::Totals;
+use belfry_domain::history::{ByLocation, Totals};
 use belfry_domain::id::MonitorId;
 use belfry_domain::time::{DAY, HOUR};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::locations::apart;
 use super::uptime::first_day;
-use super::{DAYS, require_monitor, within};
+use super::{DAYS, known_location, require_monitor, within};
 use crate::{About, Operation, Query, Reading, Result};
 
 const MOST_DAYS_BY_HOUR: u32 = 2;
@@ -22,6 +23,11 @@ pub struct LatencySummary {
     /// How far back to look; 1 when left out. Up to 2 days come by the hour, and more by UTC day.
     #[schemars(range(min = 1, max = 365))]
     pub days: Option<u32>,
+    /// Count only the checks from the location of this name.
+    pub location: Option<String>,
+    /// Give each of `locations` a series of its own.
+    #[serde(default)]
+    pub split: bool,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -31,6 +37,17 @@ pub struct Latency {
     #[serde(flatten)]
     pub overall: ResponseTimes,
     /// Each hour or day that had checks, oldest first.
+    pub series: Vec<ResponseTimes>,
+    /// Each location that made checks, unless only the server did.
+    pub locations: Vec<LocationLatency>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct LocationLatency {
+    pub location: String,
+    #[serde(flatten)]
+    pub overall: ResponseTimes,
+    /// Empty without `split`.
     pub series: Vec<ResponseTimes>,
 }
 
@@ -81,20 +98,31 @@ impl Query for LatencySummary {
     async fn run(self, cx: &mut Reading<'_>) -> Result<Latency> {
         let days = within("days", self.days.unwrap_or(1), DAYS)?;
         require_monitor(&mut cx.db, self.id).await?;
+        let location = known_location(&mut cx.db, self.location).await?;
         let (since, periods) = if days <= MOST_DAYS_BY_HOUR {
             let since = (cx.now - DAY * days).floor(HOUR);
-            (since, cx.db.hourly_totals(self.id, since, cx.now).await?)
+            (since, cx.db.hourly_totals_by_location(self.id, since, cx.now).await?)
         } else {
             let since = first_day(days, cx.now);
-            (since, cx.db.daily_totals(self.id, since).await?)
+            (since, cx.db.daily_totals_by_location(self.id, since).await?)
         };
-        let mut overall = Totals::default();
-        periods.values().for_each(|period| overall.merge(period));
+        let overall: ByLocation = periods.values().collect();
+        let of_location = |(name, totals): (&str, &Totals)| {
+            let series = periods.iter().filter(|_| self.split);
+            let series = series.filter_map(|(at, it)| Some(ResponseTimes::new(*at, it.get(name)?)));
+            let overall = ResponseTimes::new(since, totals);
+            LocationLatency { location: name.to_owned(), overall, series: series.collect() }
+        };
+        let locations = apart(&overall).map(of_location).collect();
+        let times = |(since, totals): (Time, ByLocation)| {
+            ResponseTimes::new(since, &totals.into_totals(location.as_deref()))
+        };
         Ok(Latency {
             monitor_id: self.id,
             days,
-            overall: ResponseTimes::new(since, &overall),
-            series: periods.iter().map(|(since, it)| ResponseTimes::new(*since, it)).collect(),
+            overall: times((since, overall)),
+            series: periods.into_iter().map(times).filter(|it| it.checks > 0).collect(),
+            locations,
         })
     }
 }

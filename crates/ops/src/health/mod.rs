@@ -6,6 +6,7 @@ mod explanation;
 mod heartbeats;
 mod instance;
 mod latency;
+mod locations;
 mod push;
 mod uptime;
 
@@ -20,7 +21,8 @@ pub use self::events::{EventView, GetEvent, ListEvents, MarkFalseOutage};
 pub use self::explanation::{Explanation, WhyIsItDown};
 pub use self::heartbeats::{GetHeartbeat, Heartbeat, ListHeartbeats};
 pub use self::instance::{GetHealth, Health, InstanceSummary, Measure, Measures};
-pub use self::latency::{Latency, LatencySummary};
+pub use self::latency::{Latency, LatencySummary, LocationLatency, ResponseTimes};
+pub use self::locations::{LocationChecks, Sighting};
 pub use self::push::Push;
 pub use self::uptime::{GetUptime, MonitorHistory, Shares, UptimeDay, UptimeView};
 use crate::{Entry, Found, Result};
@@ -46,6 +48,12 @@ const DAYS: RangeInclusive<u32> = 1..=365;
 
 async fn require_monitor(db: &mut Db, id: MonitorId) -> Result<()> {
     db.existing_monitors(&[id]).await?.get(&id).found("monitor", id).map(drop)
+}
+
+/// The name of the location that a query is narrowed to, if it is.
+async fn known_location(db: &mut Db, typed: Option<String>) -> Result<Option<String>> {
+    let Some(typed) = typed else { return Ok(None) };
+    Ok(Some(crate::locations::find("location", &typed, &db.locations().await?)?.name.clone()))
 }
 
 fn within(field: &str, value: u32, allowed: RangeInclusive<u32>) -> Result<u32> {

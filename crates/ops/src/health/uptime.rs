@@ -1,7 +1,7 @@
 //! Uptime over days. Percentages and seconds come from events; counts come from totals.
 
 use belfry_domain::Time;
-use belfry_domain::history::Totals;
+use belfry_domain::history::{ByLocation, Totals};
 use belfry_domain::id::MonitorId;
 use belfry_domain::time::DAY;
 use belfry_domain::uptime::Uptime;
@@ -9,7 +9,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::heartbeats::{Heartbeat, latest};
-use super::{DAYS, require_monitor, within};
+use super::locations::{LocationChecks, apart};
+use super::{DAYS, known_location, require_monitor, within};
 use crate::{About, Operation, Query, Reading, Result};
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -22,6 +23,9 @@ pub struct UptimeView {
     pub uptime_24h_pct: Option<f64>,
     /// Each UTC day, oldest first, ending with today.
     pub daily: Vec<UptimeDay>,
+    /// How each location's checks went, unless only the server made any. The uptime itself follows
+    /// the status that the locations agreed on.
+    pub locations: Vec<LocationChecks>,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -52,7 +56,7 @@ impl From<Uptime> for Shares {
 pub struct UptimeDay {
     /// YYYY-MM-DD.
     pub day: String,
-    /// How many checks left the monitor with each status.
+    /// How many checks, from all locations, ended in each status.
     pub up: u64,
     pub degraded: u64,
     pub pending: u64,
@@ -74,9 +78,10 @@ async fn uptime(cx: &mut Reading<'_>, id: MonitorId, days: u32) -> Result<Uptime
     require_monitor(&mut cx.db, id).await?;
     let (now, first) = (cx.now, first_day(days, cx.now));
     let timeline = &cx.db.timelines(&[id], first.min(now - DAY), now).await?[&id];
-    let mut totals = cx.db.daily_totals(id, first).await?;
+    let mut totals = cx.db.daily_totals_by_location(id, first).await?;
+    let overall: ByLocation = totals.values().collect();
     let day = |start: Time| {
-        let totals = totals.remove(&start).unwrap_or_default();
+        let totals = totals.remove(&start).unwrap_or_default().into_totals(None);
         let Totals { up, degraded, pending, down, maintenance, unknown, .. } = totals;
         UptimeDay {
             day: start.timestamp().strftime("%F").to_string(),
@@ -96,6 +101,7 @@ async fn uptime(cx: &mut Reading<'_>, id: MonitorId, days: u32) -> Result<Uptime
         shares: timeline.over(first..now).into(),
         uptime_24h_pct: timeline.over(now - DAY..now).percent(),
         daily: (0..days).map(|days| first + DAY * days).map(day).collect(),
+        locations: apart(&overall).map(LocationChecks::from).collect(),
     })
 }
 
@@ -131,6 +137,8 @@ pub struct MonitorHistory {
     /// How many checks. 20 when left out.
     #[schemars(range(max = 100))]
     pub checks: Option<u32>,
+    /// List only checks from the location of this name.
+    pub location: Option<String>,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -153,7 +161,8 @@ impl Query for MonitorHistory {
 
     async fn run(self, cx: &mut Reading<'_>) -> Result<History> {
         let count = within("checks", self.checks.unwrap_or(20), 0..=100)?;
-        let entries = latest(cx, self.id, count as usize).await?.into_iter();
+        let location = known_location(&mut cx.db, self.location).await?;
+        let entries = latest(cx, self.id, location.as_deref(), count as usize).await?.into_iter();
         let recent_checks =
             (count > 0).then(|| entries.map(|it| Heartbeat::new(self.id, it)).collect());
         let uptime = uptime(cx, self.id, self.days.unwrap_or(7)).await?;

@@ -5,6 +5,8 @@ mod alerts;
 mod config;
 mod dashboard;
 mod fixture;
+mod location_history;
+mod locations;
 mod maintenance;
 mod monitors;
 mod pages;

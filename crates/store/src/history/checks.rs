@@ -1,6 +1,5 @@
 //! Appending checks, and reading one monitor's back.
 
-use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
@@ -37,7 +36,18 @@ impl Db {
         within: Range<Time>,
         limit: usize,
     ) -> Result<Vec<Entry>> {
-        let mut newest = Newest { within, limit, entries: Vec::new() };
+        self.checks_at(monitor, None, within, limit).await
+    }
+
+    /// [`Self::checks`] from one location, or from any.
+    pub async fn checks_at(
+        &mut self,
+        monitor: MonitorId,
+        location: Option<&str>,
+        within: Range<Time>,
+        limit: usize,
+    ) -> Result<Vec<Entry>> {
+        let mut newest = Newest { location, within, limit, entries: Vec::new() };
         self.search_journal(monitor, &mut newest).await?;
         self.search_packs(monitor, &mut newest).await?;
         Ok(newest.entries)
@@ -49,12 +59,12 @@ impl Db {
         monitor: MonitorId,
         within: Range<Time>,
     ) -> Result<Vec<Entry>> {
-        let mut newest = Newest { within, limit: usize::MAX, entries: Vec::new() };
+        let mut newest = Newest { location: None, within, limit: usize::MAX, entries: Vec::new() };
         self.search_journal(monitor, &mut newest).await?;
         Ok(newest.entries)
     }
 
-    async fn search_journal(&mut self, monitor: MonitorId, newest: &mut Newest) -> Result<()> {
+    async fn search_journal(&mut self, monitor: MonitorId, newest: &mut Newest<'_>) -> Result<()> {
         let sql = "SELECT id, written_at, checks FROM journal
                    WHERE shard = $1 AND id < $2 ORDER BY id DESC LIMIT $3";
         let mut below = i64::MAX;
@@ -71,7 +81,7 @@ impl Db {
         }
     }
 
-    async fn search_packs(&mut self, monitor: MonitorId, newest: &mut Newest) -> Result<()> {
+    async fn search_packs(&mut self, monitor: MonitorId, newest: &mut Newest<'_>) -> Result<()> {
         let sql = "SELECT id FROM daily_totals WHERE id BETWEEN $1 AND $2 ORDER BY id DESC";
         let oldest: Option<i64> = self.one("SELECT MIN(id) FROM check_packs", params![]).await?;
         let Some(oldest) = oldest.map(keys::start_of_hour) else { return Ok(()) };
@@ -96,16 +106,18 @@ impl Db {
 }
 
 /// The newest of the entries offered so far, newest first.
-struct Newest {
+struct Newest<'a> {
+    location: Option<&'a str>,
     within: Range<Time>,
     limit: usize,
     entries: Vec<Entry>,
 }
 
-impl Newest {
+impl Newest<'_> {
     fn offer(&mut self, entries: Vec<Entry>) {
-        self.entries.extend(entries.into_iter().filter(|entry| self.within.contains(&entry.at)));
-        self.entries.sort_by_key(|entry| Reverse(entry.at));
+        let is_wanted = |it: &Entry| self.within.contains(&it.at) && it.is_from(self.location);
+        self.entries.extend(entries.into_iter().filter(is_wanted));
+        self.entries.sort_by(Entry::newest_first);
         self.entries.truncate(self.limit);
     }
 
@@ -113,6 +125,6 @@ impl Newest {
     fn could_use(&self, at: Time) -> bool {
         let has_room = self.entries.len() < self.limit;
         at >= self.within.start
-            && (has_room || self.entries.last().is_some_and(|last| last.at < at))
+            && (has_room || self.entries.last().is_some_and(|last| last.at <= at))
     }
 }

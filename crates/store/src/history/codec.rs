@@ -2,10 +2,10 @@
 
 use belfry_domain::Time;
 use belfry_domain::check::Detail;
-use belfry_domain::history::{Entry, EntryResult, Totals};
+use belfry_domain::history::{ByLocation, Entry, EntryResult, SERVER, Totals};
 use belfry_domain::id::MonitorId;
 use indexmap::IndexSet;
-use itertools::izip;
+use itertools::{Itertools, izip};
 use serde::{Deserialize, Serialize};
 
 use crate::{Error, Result};
@@ -19,14 +19,7 @@ pub fn append(row: &mut Vec<u8>, monitor: MonitorId, entry: &Entry) {
 
 /// Each entry in a journal row, still encoded.
 pub fn frames(mut row: &[u8]) -> impl Iterator<Item = Result<(MonitorId, &[u8])>> {
-    std::iter::from_fn(move || {
-        let taken =
-            (!row.is_empty()).then(|| postcard::take_from_bytes(std::mem::take(&mut row)))?;
-        Some(taken.map_err(Error::unreadable).map(|(frame, rest)| {
-            row = rest;
-            frame
-        }))
-    })
+    std::iter::from_fn(move || (!row.is_empty()).then(|| take(&mut row)))
 }
 
 pub fn entry(frame: &[u8]) -> Result<Entry> {
@@ -47,7 +40,9 @@ struct Pack {
     details: Vec<(usize, String)>,
 }
 
-pub fn pack(entries: &[Entry]) -> Vec<u8> {
+/// A location's checks lie together, where their gaps are even and their timings alike.
+pub fn pack(entries: &mut [Entry]) -> Vec<u8> {
+    entries.sort_by(|a, b| (&a.result.location, a.at).cmp(&(&b.result.location, b.at)));
     let mut pack = Pack::default();
     let mut results = IndexSet::new();
     let (mut last_at, mut last_gap) = (0, 0);
@@ -88,16 +83,36 @@ pub fn unpack(bytes: &[u8]) -> Result<Vec<Entry>> {
     Ok(entries)
 }
 
-pub fn totals(bytes: &[u8]) -> Result<Totals> {
-    decode(bytes)
+/// Each probe's totals with its name after them. The server's come last, and need no name.
+pub fn encode_totals(totals: &ByLocation) -> Vec<u8> {
+    let probes = totals.iter().filter(|(location, _)| *location != SERVER);
+    let probes = probes.map(|(location, totals)| encode(&(totals, location)));
+    probes.chain(totals.get(SERVER).map(encode)).concat()
 }
 
-pub fn encode(value: &impl Serialize) -> Vec<u8> {
+pub fn totals(mut bytes: &[u8]) -> Result<ByLocation> {
+    let mut all = ByLocation::default();
+    while !bytes.is_empty() {
+        let totals: Totals = take(&mut bytes)?;
+        let location = if bytes.is_empty() { SERVER } else { take(&mut bytes)? };
+        *all.of(location) = totals;
+    }
+    Ok(all)
+}
+
+fn encode(value: &impl Serialize) -> Vec<u8> {
     postcard::to_stdvec(value).expect("history has only sequences of known length")
 }
 
 fn decode<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> Result<T> {
     postcard::from_bytes(bytes).map_err(Error::unreadable)
+}
+
+fn take<'a, T: Deserialize<'a>>(bytes: &mut &'a [u8]) -> Result<T> {
+    let (value, rest) =
+        postcard::take_from_bytes(std::mem::take(bytes)).map_err(Error::unreadable)?;
+    *bytes = rest;
+    Ok(value)
 }
 
 /// JSON lets a detail gain fields without a change of format.

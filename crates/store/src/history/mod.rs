@@ -3,6 +3,7 @@
 //! A check is first appended to the journal. After its hour has ended, one transaction moves it to
 //! its monitor's pack for that hour and adds it to the hour's and the day's totals. So it is in
 //! exactly one of the journal and the totals, and a snapshot that reads both counts it once.
+//! Totals are kept for each location.
 
 mod checks;
 mod codec;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use belfry_domain::Time;
-use belfry_domain::history::Totals;
+use belfry_domain::history::ByLocation;
 use belfry_domain::id::MonitorId;
 use belfry_domain::time::HOUR;
 use itertools::Itertools;
@@ -16,7 +16,7 @@ use crate::{Error, Json, Result, Store, Tx};
 struct Packed {
     monitor: MonitorId,
     checks: Vec<u8>,
-    totals: Totals,
+    totals: ByLocation,
 }
 
 impl Store {
@@ -58,7 +58,7 @@ fn pack_rows(rows: &[Vec<u8>]) -> Result<BTreeMap<i64, Packed>> {
     for (monitor, frames) in frames.into_iter().into_group_map() {
         let mut entries: Vec<_> = frames.into_iter().map(codec::entry).try_collect()?;
         entries.sort_by_key(|entry| entry.at);
-        for hour in entries.chunk_by(|one, next| one.at.floor(HOUR) == next.at.floor(HOUR)) {
+        for hour in entries.chunk_by_mut(|one, next| one.at.floor(HOUR) == next.at.floor(HOUR)) {
             let (checks, totals) = (codec::pack(hour), hour.iter().collect());
             packed.insert(keys::hour(monitor, hour[0].at), Packed { monitor, checks, totals });
         }
@@ -72,9 +72,9 @@ impl Tx {
         let keys = hours.keys().copied().collect_vec();
         for (key, earlier) in self.blobs("checks FROM check_packs", &keys).await? {
             let Some(hour) = hours.get_mut(&key) else { continue };
-            let entries = [codec::unpack(&earlier)?, codec::unpack(&hour.checks)?];
-            let entries = entries.into_iter().kmerge_by(|one, other| one.at < other.at);
-            hour.checks = codec::pack(&entries.collect_vec());
+            let mut entries = codec::unpack(&earlier)?;
+            entries.extend(codec::unpack(&hour.checks)?);
+            hour.checks = codec::pack(&mut entries);
         }
         for (key, earlier) in self.blobs("totals FROM hourly_totals", &keys).await? {
             let Some(hour) = hours.get_mut(&key) else { continue };
@@ -85,7 +85,7 @@ impl Tx {
         let tail = "ON CONFLICT (id) DO UPDATE SET checks = excluded.checks";
         self.insert_all::<(), _>("INSERT INTO check_packs", packs, tail).await?;
         let totals =
-            hours.iter().map(|(key, hour)| row![key, codec::encode(&hour.totals)]).collect();
+            hours.iter().map(|(key, hour)| row![key, codec::encode_totals(&hour.totals)]).collect();
         let tail = "ON CONFLICT (id) DO UPDATE SET totals = excluded.totals";
         self.insert_all::<(), _>("INSERT INTO hourly_totals", totals, tail).await?;
         let owners = hours.values().map(|hour| hour.monitor).unique().map(|id| row![id]).collect();
@@ -94,7 +94,7 @@ impl Tx {
     }
 
     async fn add_days(&mut self, hours: &BTreeMap<i64, Packed>) -> Result<()> {
-        let mut days: BTreeMap<i64, Totals> = BTreeMap::new();
+        let mut days: BTreeMap<i64, ByLocation> = BTreeMap::new();
         for (key, hour) in hours {
             let day = keys::day(hour.monitor, keys::start_of_hour(*key));
             days.entry(day).or_default().merge(&hour.totals);
@@ -103,9 +103,10 @@ impl Tx {
         for (key, earlier) in self.blobs("totals FROM daily_totals", &keys).await? {
             days.entry(key).or_default().merge(&codec::totals(&earlier)?);
         }
-        let rows = days
-            .iter()
-            .map(|(key, it)| row![key, it.answered(), it.response_ms(), codec::encode(it)]);
+        let rows = days.into_iter().map(|(key, day)| {
+            let (encoded, all) = (codec::encode_totals(&day), day.into_totals(None));
+            row![key, all.answered(), all.response_ms(), encoded]
+        });
         let tail = replacing("id", "answered, response_ms, totals");
         self.insert_all::<(), _>("INSERT INTO daily_totals", rows.collect(), &tail).await.map(drop)
     }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::iter::successors;
 
 use belfry_domain::Time;
-use belfry_domain::history::{Totals, mean};
+use belfry_domain::history::{ByLocation, Totals, mean};
 use belfry_domain::id::MonitorId;
 use belfry_domain::time::{DAY, HOUR};
 use belfry_domain::uptime::Uptime;
@@ -80,12 +80,31 @@ impl Db {
         Ok(sums)
     }
 
-    /// Of each UTC day with checks, from the one that holds `since`.
+    /// [`Self::daily_totals_by_location`], with all locations together.
     pub async fn daily_totals(
         &mut self,
         monitor: MonitorId,
         since: Time,
     ) -> Result<BTreeMap<Time, Totals>> {
+        self.daily_totals_by_location(monitor, since).await.map(together)
+    }
+
+    /// [`Self::hourly_totals_by_location`], with all locations together.
+    pub async fn hourly_totals(
+        &mut self,
+        monitor: MonitorId,
+        since: Time,
+        now: Time,
+    ) -> Result<BTreeMap<Time, Totals>> {
+        self.hourly_totals_by_location(monitor, since, now).await.map(together)
+    }
+
+    /// Of each UTC day with checks, from the one that holds `since`.
+    pub async fn daily_totals_by_location(
+        &mut self,
+        monitor: MonitorId,
+        since: Time,
+    ) -> Result<BTreeMap<Time, ByLocation>> {
         let mut days = self.packed_days(monitor, since).await?;
         for entry in self.unpacked_checks(monitor, since.floor(DAY)..Time::MAX).await? {
             days.entry(entry.at.floor(DAY)).or_default().add(&entry);
@@ -94,12 +113,12 @@ impl Db {
     }
 
     /// Of each hour with checks, from the one that holds `since` to the one that holds `now`.
-    pub async fn hourly_totals(
+    pub async fn hourly_totals_by_location(
         &mut self,
         monitor: MonitorId,
         since: Time,
         now: Time,
-    ) -> Result<BTreeMap<Time, Totals>> {
+    ) -> Result<BTreeMap<Time, ByLocation>> {
         let mut hours = self.packed_hours(monitor, since, now).await?;
         for entry in self.unpacked_checks(monitor, since.floor(HOUR)..Time::MAX).await? {
             hours.entry(entry.at.floor(HOUR)).or_default().add(&entry);
@@ -111,7 +130,7 @@ impl Db {
         &mut self,
         monitor: MonitorId,
         since: Time,
-    ) -> Result<BTreeMap<Time, Totals>> {
+    ) -> Result<BTreeMap<Time, ByLocation>> {
         let sql = "SELECT id, totals FROM daily_totals WHERE id BETWEEN $1 AND $2";
         let [first, last] = [since, Time::MAX].map(|at| keys::day(monitor, at));
         let rows: Vec<(i64, Vec<u8>)> = self.all(sql, params![first, last]).await?;
@@ -123,7 +142,7 @@ impl Db {
         monitor: MonitorId,
         first: Time,
         last: Time,
-    ) -> Result<BTreeMap<Time, Totals>> {
+    ) -> Result<BTreeMap<Time, ByLocation>> {
         let hours = successors(Some(first.floor(HOUR)), |hour| Some(*hour + HOUR));
         let hours = hours.take_while(|hour| *hour <= last).map(|hour| keys::hour(monitor, hour));
         let rows = self.blobs("totals FROM hourly_totals", &hours.collect_vec()).await?;
@@ -138,4 +157,8 @@ impl Db {
         let sql = format!("SELECT id, {column} WHERE id IN (SELECT value FROM json_each($1))");
         self.all(&sql, params![Json(keys)]).await
     }
+}
+
+fn together(periods: BTreeMap<Time, ByLocation>) -> BTreeMap<Time, Totals> {
+    periods.into_iter().map(|(start, totals)| (start, totals.into_totals(None))).collect()
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::time::Duration;
 
 use belfry_domain::check::Detail;
-use belfry_domain::history::{Entry, EntryResult, SERVER, Totals};
+use belfry_domain::history::{ByLocation, Entry, EntryResult, SERVER, Totals};
 use belfry_domain::id::MonitorId;
 use belfry_domain::monitor::Status;
 use belfry_domain::time::{DAY, HOUR, MINUTE};
@@ -104,6 +104,44 @@ async fn packing_changes_no_answer() {
         assert_eq!(figures(&merged), figures(&whole));
         let today = written[..24].iter().collect::<Totals>().mean_ms();
         assert_eq!(db.days(&ids, 2, end).await.unwrap()[&id][1].mean_ms, today);
+    }
+}
+
+#[tokio::test]
+async fn each_location_keeps_its_own_checks_and_totals_even_at_one_instant() {
+    let database = TestDatabase::new().await;
+    let store = database.open().await;
+    let (id, mut rng) = (watched(&store, 1).await[0], Rng::with_seed(4));
+    let mut written = Vec::new();
+    // Each location's checks arrive after the others' have been packed.
+    for (location, packed_at) in [("tokyo", 3), (SERVER, 4), ("fra", 5)] {
+        let mut tx = store.write().await.unwrap();
+        for at in every(MINUTE * 10, 12) {
+            let mut entry = Entry { at, ..entry(&mut rng, at) };
+            entry.result.location = location.into();
+            tx.append_checks(&[(id, entry.clone())], at).await.unwrap();
+            written.push(entry);
+        }
+        tx.commit().await.unwrap();
+        written.sort_by(Entry::newest_first);
+        assert_eq!(checks(&store, id, ALWAYS, 2).await, written[..2]);
+        pack(&store, midnight() + HOUR * packed_at).await;
+    }
+    assert!(written.iter().map(Entry::id).all_unique());
+    assert_eq!(checks(&store, id, ALWAYS, 100).await, written);
+    assert_eq!(counts_by_day(&store, id).await, [36]);
+
+    let mut db = store.snapshot().await.unwrap();
+    let days = db.daily_totals_by_location(id, midnight()).await.unwrap();
+    let hours = db.hourly_totals_by_location(id, midnight(), midnight() + DAY).await.unwrap();
+    for location in ["fra", SERVER, "tokyo"] {
+        let own = written.iter().filter(|it| it.result.location == location).cloned().collect_vec();
+        assert_eq!(db.checks_at(id, Some(location), ALWAYS, 7).await.unwrap(), own[..7]);
+        let figures = |it: Totals| (it.checks(), it.mean_timing(), it.quantile_ms(0.95));
+        for periods in [&days, &hours] {
+            let kept = periods.values().collect::<ByLocation>().into_totals(Some(location));
+            assert_eq!(figures(kept), figures(own.iter().collect()));
+        }
     }
 }
 

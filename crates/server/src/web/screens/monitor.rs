@@ -79,10 +79,14 @@ struct MonitorScreen<'a> {
 async fn monitor(Path(id): Path<MonitorId>, visit: Visit) -> Outcome {
     let (monitor, now) = (visit.query(GetMonitor { id }).await?, visit.ops.clock.now());
     let days = visit.parameter("days").unwrap_or(0);
-    let latency = visit.query(LatencySummary { id, days: Some(days.max(1)) }).await?;
+    let latency = visit
+        .query(LatencySummary { id, days: Some(days.max(1)), location: None, split: false })
+        .await?;
     let limit = Limit(CHARTED_CHECKS);
-    let mut checks =
-        visit.query(ListHeartbeats { id, since: None, limit, cursor: None }).await?.data;
+    let mut checks = visit
+        .query(ListHeartbeats { id, since: None, location: None, limit, cursor: None })
+        .await?
+        .data;
     let chart = match days {
         0 => Columns::of_checks(&checks, CHARTED_CHECKS.into(), now),
         1 | 2 => Columns::of_periods(&latency, HOUR, now),
@@ -166,7 +170,13 @@ struct Past {
 }
 
 async fn checks(Path(id): Path<MonitorId>, visit: Visit) -> Outcome {
-    let list = ListHeartbeats { id, since: None, limit: Limit(100), cursor: visit.cursor() };
+    let list = ListHeartbeats {
+        id,
+        since: None,
+        location: None,
+        limit: Limit(100),
+        cursor: visit.cursor(),
+    };
     let List { data: checks, next_cursor } = visit.query(list).await?;
     let (monitor, more) = (visit.query(GetMonitor { id }).await?, visit.more(&next_cursor));
     visit.show("Checks", &Past { monitor, title: "Checks", checks, events: Vec::new(), more }).await
