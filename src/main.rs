@@ -1,5 +1,6 @@
 //! The `belfry` command: arguments and wiring only.
 
+mod backup;
 mod bridge;
 mod check;
 mod config;
@@ -45,6 +46,10 @@ enum Command {
     /// Check, apply and export the configuration
     #[command(subcommand)]
     Config(config::Command),
+    /// Copy all the data to a file, also while the server runs
+    Backup(backup::Backup),
+    /// Verify a backup and put it in place, in SQLite or PostgreSQL
+    Restore(backup::Restore),
     /// Bridge MCP on standard input and output to a server
     Mcp(bridge::Args),
     /// Check a target once, and explain the result
@@ -91,6 +96,8 @@ impl Command {
             Self::Serve(args) => args.run().await?,
             Self::Demo(args) => args.run().await?,
             Self::Config(command) => command.run().await?,
+            Self::Backup(args) => args.run().await?,
+            Self::Restore(args) => args.run().await?,
             Self::Mcp(args) => return args.run().await,
             Self::Check(args) => return Ok(args.run().await),
             Self::Eval(args) => args.run().await?,

@@ -6,7 +6,13 @@ use std::io::{self, Write};
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 
+use belfry_domain::Secret;
+use tempfile::NamedTempFile;
+
 use crate::{Error, Result};
+
+pub const KEY_FILE: &str = "secret.key";
+const DATABASE: &str = "belfry.db";
 
 pub struct DataDir(PathBuf);
 
@@ -16,8 +22,20 @@ impl DataDir {
         Ok(Self(path.to_owned()))
     }
 
+    pub fn has_database(path: &Path) -> bool {
+        path.join(DATABASE).exists()
+    }
+
+    pub fn key_in(path: &Path) -> Option<Secret> {
+        fs::read_to_string(path.join(KEY_FILE)).ok().map(|digits| Secret::new(digits.trim()))
+    }
+
+    pub fn file(&self, name: &str) -> PathBuf {
+        self.0.join(name)
+    }
+
     pub fn database(&self) -> Result<PathBuf> {
-        let path = self.0.join("belfry.db");
+        let path = self.file(DATABASE);
         // Closing any handle to the file drops SQLite's locks on it, so only a new one is opened.
         if !path.exists() {
             open_private(&path).map_err(at(&path))?;
@@ -27,7 +45,7 @@ impl DataDir {
 
     /// The hex text in the file `name`, which is `bytes` random bytes the first time.
     pub fn random_once(&self, name: &str, bytes: usize) -> Result<String> {
-        let path = self.0.join(name);
+        let path = self.file(name);
         let read_or_make = || {
             let mut file = open_private(&path)?;
             file.lock()?;
@@ -45,7 +63,7 @@ impl DataDir {
 
     /// Held until the file is dropped or the process ends, however it ends.
     pub fn lock(&self) -> Result<File> {
-        let path = self.0.join("lock");
+        let path = self.file("lock");
         let file = open_private(&path).map_err(at(&path))?;
         match file.try_lock() {
             Ok(()) => Ok(file),
@@ -55,10 +73,46 @@ impl DataDir {
     }
 }
 
+/// A private file that gets its name when it is whole and on disk. Dropping it deletes it.
+pub struct Staged {
+    file: NamedTempFile,
+    path: PathBuf,
+}
+
+impl Staged {
+    pub fn beside(path: &Path) -> io::Result<Self> {
+        let path = std::path::absolute(path)?;
+        let mut builder = tempfile::Builder::new();
+        let file = builder.prefix(".belfry-").suffix(".partial").tempfile_in(folder_of(&path))?;
+        Ok(Self { file, path })
+    }
+
+    pub fn put_in_place(self, overwrite: bool) -> io::Result<()> {
+        let Self { file, path } = self;
+        file.as_file().sync_all()?;
+        if overwrite { file.persist(&path) } else { file.persist_noclobber(&path) }?;
+        File::open(folder_of(&path))?.sync_all()
+    }
+}
+
+impl Write for Staged {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.file.as_file_mut().write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.file.as_file().sync_all()
+    }
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().unwrap_or(path)
+}
+
 fn open_private(path: &Path) -> io::Result<File> {
     OpenOptions::new().append(true).create(true).mode(0o600).open(path)
 }
 
-fn at(path: &Path) -> impl FnOnce(io::Error) -> Error {
+pub fn at(path: &Path) -> impl FnOnce(io::Error) -> Error {
     move |cause| Error::File { path: path.to_owned(), cause }
 }

@@ -1,7 +1,7 @@
 //! Settings that hold secrets are stored encrypted, with AES-256-GCM.
 
 use aws_lc_rs::aead::{AES_256_GCM, Aad, NONCE_LEN, Nonce, RandomizedNonceKey};
-use belfry_domain::secret;
+use belfry_domain::{Secret, secret};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -23,12 +23,26 @@ impl Sealed {
     }
 }
 
-pub(crate) struct Key(RandomizedNonceKey);
+pub(crate) struct Key(RandomizedNonceKey, Secret);
 
 impl Key {
     pub fn parse(hex_digits: &str) -> Result<Self> {
         let bytes = hex::decode(hex_digits.trim()).map_err(|_| Error::MalformedKey)?;
-        RandomizedNonceKey::new(&AES_256_GCM, &bytes).map(Self).map_err(|_| Error::MalformedKey)
+        let key = RandomizedNonceKey::new(&AES_256_GCM, &bytes).map_err(|_| Error::MalformedKey)?;
+        Ok(Self(key, Secret::new(hex::encode(bytes))))
+    }
+
+    pub fn digits(&self) -> &Secret {
+        &self.1
+    }
+
+    pub fn unseal<T: DeserializeOwned>(&self, sealed: &Sealed) -> Result<T> {
+        let (bytes, nonce) = sealed.0.split_last_chunk::<NONCE_LEN>().ok_or(Error::WrongKey)?;
+        let mut bytes = bytes.to_vec();
+        let json = self.0.open_in_place(Nonce::from(nonce), Aad::empty(), &mut bytes);
+        // Serde's own message could quote a secret.
+        serde_json::from_slice(json.map_err(|_| Error::WrongKey)?)
+            .map_err(|_| Error::unreadable("sealed settings have an unexpected shape"))
     }
 }
 
@@ -42,12 +56,7 @@ impl Store {
     }
 
     pub fn unseal<T: DeserializeOwned>(&self, sealed: &Sealed) -> Result<T> {
-        let (bytes, nonce) = sealed.0.split_last_chunk::<NONCE_LEN>().ok_or(Error::WrongKey)?;
-        let mut bytes = bytes.to_vec();
-        let json = self.key().0.open_in_place(Nonce::from(nonce), Aad::empty(), &mut bytes);
-        // Serde's own message could quote a secret.
-        serde_json::from_slice(json.map_err(|_| Error::WrongKey)?)
-            .map_err(|_| Error::unreadable("sealed settings have an unexpected shape"))
+        self.key().unseal(sealed)
     }
 }
 

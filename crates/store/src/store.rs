@@ -8,10 +8,11 @@ use std::sync::Arc;
 use belfry_domain::Secret;
 use tokio::sync::watch;
 
-use crate::data_dir::DataDir;
+use crate::data_dir::{DataDir, KEY_FILE};
+use crate::migrations::{MIGRATIONS, migrate};
 use crate::sealing::Key;
 use crate::sql::{Access, Connection, FromRow, Param, Pool};
-use crate::{Error, Result, Sequence, migrations};
+use crate::{Error, Result, Sequence};
 
 #[derive(Debug, Clone)]
 pub struct Options {
@@ -36,20 +37,25 @@ struct Shared {
 impl Store {
     /// Creates or migrates the database. Any number of processes may have it open.
     pub async fn open(options: &Options) -> Result<Self> {
+        let store = Self::attach(options).await?;
+        migrate(&store, MIGRATIONS).await?;
+        store.catch_up().await?;
+        Ok(store)
+    }
+
+    /// Opens the database as it is, whatever it holds.
+    pub(crate) async fn attach(options: &Options) -> Result<Self> {
         let data_dir = DataDir::open(&options.data_dir)?;
         let key = match &options.secret_key {
             Some(key) => Key::parse(key.expose())?,
-            None => Key::parse(&data_dir.random_once("secret.key", 32)?)?,
+            None => Key::parse(&data_dir.random_once(KEY_FILE, 32)?)?,
         };
         let pool = match &options.database_url {
             Some(url) => Pool::postgres(url.expose()).await?,
             None => Pool::sqlite(data_dir.database()?)?,
         };
         let node = data_dir.random_once("node", 8)?;
-        let store = Self(Arc::new(Shared { pool, key, data_dir, node, sequence: <_>::default() }));
-        migrations::migrate(&store).await?;
-        store.catch_up().await?;
-        Ok(store)
+        Ok(Self(Arc::new(Shared { pool, key, data_dir, node, sequence: <_>::default() })))
     }
 
     /// Makes this the only running process with this data directory, for as long as the file is
@@ -87,6 +93,10 @@ impl Store {
 
     pub(crate) fn key(&self) -> &Key {
         &self.0.key
+    }
+
+    pub(crate) fn data_dir(&self) -> &DataDir {
+        &self.0.data_dir
     }
 
     pub(crate) fn node(&self) -> &str {
@@ -160,7 +170,7 @@ impl Tx {
         rows: Vec<[Param<'_>; N]>,
         tail: &str,
     ) -> Result<Vec<T>> {
-        self.sql.insert_all(head, &rows, tail).await
+        self.sql.insert_all(head, rows.as_flattened(), N, tail).await
     }
 }
 

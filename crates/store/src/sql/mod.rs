@@ -6,6 +6,7 @@
 
 #[macro_use]
 mod values;
+mod catalogue;
 mod postgres;
 mod sqlite;
 
@@ -13,6 +14,7 @@ use std::path::PathBuf;
 
 use itertools::Itertools;
 
+pub use self::catalogue::quoted;
 pub use self::values::{FromRow, FromSql, Json, Param, Record, Row, ToSql, Value};
 use crate::Result;
 
@@ -69,25 +71,28 @@ impl Connection {
         }
     }
 
-    pub async fn insert_all<T: FromRow, const N: usize>(
+    /// Each row is `width` of the `values`.
+    pub async fn insert_all<T: FromRow>(
         &mut self,
         head: &str,
-        rows: &[[Param<'_>; N]],
+        values: &[Param<'_>],
+        width: usize,
         tail: &str,
     ) -> Result<Vec<T>> {
         // Only PostgreSQL has round trips to save. It gets full batches and then powers of two, so
         // that few distinct statements are prepared.
         let most = if matches!(self, Self::Postgres(_)) { 512 } else { 1 };
         let mut returned = Vec::new();
-        let (mut rest, mut size, mut sql) = (rows, 0, String::new());
+        let (mut rest, mut size, mut sql) = (values, 0, String::new());
         while !rest.is_empty() {
-            if size == 0 || size > rest.len() {
-                size = most.min(1 << rest.len().ilog2());
-                let row = |row| (1..=N).map(|column| format!("${}", row * N + column)).join(", ");
+            if size == 0 || size * width > rest.len() {
+                size = most.min(1 << (rest.len() / width).ilog2());
+                let row =
+                    |row| (1..=width).map(|column| format!("${}", row * width + column)).join(", ");
                 sql = format!("{head} VALUES ({}) {tail}", (0..size).map(row).join("), ("));
             }
-            returned.extend(self.query::<T>(&sql, rest[..size].as_flattened()).await?);
-            rest = &rest[size..];
+            returned.extend(self.query::<T>(&sql, &rest[..size * width]).await?);
+            rest = &rest[size * width..];
         }
         Ok(returned)
     }
@@ -116,7 +121,7 @@ impl Connection {
     /// Gives PostgreSQL the part of SQLite's `json_each` that statements rely on.
     pub async fn define_shared_functions(&mut self) -> Result<()> {
         self.on_postgres(
-            "CREATE FUNCTION json_each(list TEXT) RETURNS TABLE (value BIGINT) IMMUTABLE
+            "CREATE OR REPLACE FUNCTION json_each(list TEXT) RETURNS TABLE (value BIGINT) IMMUTABLE
              LANGUAGE SQL AS 'SELECT json_array_elements_text(list::json)::BIGINT'",
         )
         .await

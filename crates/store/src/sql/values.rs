@@ -7,8 +7,8 @@ use belfry_domain::access::{Door, Role, Scope};
 use belfry_domain::incident::{Impact, ResponderMode, Severity, Stage};
 use belfry_domain::monitor::Status;
 use belfry_domain::{Cause, Time};
-use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 
 use crate::{Error, Result};
 
@@ -88,7 +88,8 @@ pub enum Param<'a> {
     Bytes(Option<Cow<'a, [u8]>>),
 }
 
-#[derive(Debug)]
+/// Backups hold these, so their order is part of that file's layout.
+#[derive(Debug, Serialize, Deserialize)]
 pub enum Value {
     Null,
     Int(i64),
