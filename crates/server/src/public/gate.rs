@@ -7,8 +7,6 @@ use std::time::Duration;
 
 use axum::Json;
 use axum::response::{IntoResponse, Redirect, Response};
-use base64::Engine;
-use base64::prelude::BASE64_STANDARD;
 use belfry_domain::Time;
 use belfry_domain::id::PageId;
 use belfry_domain::time::{DAY, MINUTE};
@@ -22,6 +20,7 @@ use serde_json::json;
 use super::Front;
 use super::tries::Tries;
 use super::visit::Visit;
+use crate::bearer;
 
 const PASS_LASTS: Duration = DAY.saturating_mul(30);
 
@@ -44,7 +43,7 @@ impl Front {
         if typed.is_none() && self.holds_pass(visit, password) {
             return None;
         }
-        let Some(given) = typed.clone().or_else(|| basic_password(visit)) else {
+        let Some(given) = typed.clone().or_else(|| bearer::password(&visit.head.headers)) else {
             return Some(refusal(visit, Dialog::Password));
         };
         let is_right = digest(given) == password;
@@ -92,14 +91,6 @@ impl Front {
 
 fn cookie_name(visit: &Visit) -> String {
     format!("belfry_page_{}", visit.page().id)
-}
-
-fn basic_password(visit: &Visit) -> Option<String> {
-    let authorization = visit.head.headers.get(header::AUTHORIZATION)?.to_str().ok()?;
-    let (_, login) =
-        authorization.split_once(' ').filter(|(scheme, _)| scheme.eq_ignore_ascii_case("basic"))?;
-    let login = String::from_utf8(BASE64_STANDARD.decode(login.trim()).ok()?).ok()?;
-    Some(login.split_once(':')?.1.to_owned())
 }
 
 fn refusal(visit: &Visit, dialog: Dialog) -> Response {

@@ -5,8 +5,6 @@ use std::time::Duration;
 
 use axum::extract::State;
 use axum::response::{IntoResponse, Response};
-use base64::Engine;
-use base64::prelude::BASE64_STANDARD;
 use belfry_domain::access::Door;
 use belfry_domain::check::{Certificate, Expiring};
 use belfry_domain::monitor::Status;
@@ -17,7 +15,7 @@ use belfry_net::Endpoint;
 use belfry_ops::health::{Measure, Measures};
 use belfry_ops::runtime::Throughput;
 use belfry_ops::{Error, Ops};
-use http::header::{AUTHORIZATION, CONTENT_TYPE, WWW_AUTHENTICATE};
+use http::header::{CONTENT_TYPE, WWW_AUTHENTICATE};
 use http::{HeaderMap, StatusCode};
 use itertools::Itertools;
 use prometheus_client::collector::Collector;
@@ -31,10 +29,9 @@ const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset
 
 pub async fn serve(State(ops): State<Ops>, headers: HeaderMap) -> Response {
     let scrape = async {
-        let actor = match password(&headers) {
-            Some(token) => ops.authenticate(&token, Door::Rest).await?,
-            None => bearer::authenticate(&ops, &headers, Door::Rest).await?,
-        };
+        // Uptime Kuma is scraped with a Basic login, whose password is the token.
+        let token = bearer::token_or_password(&headers).ok_or(Error::Unauthorized)?;
+        let actor = ops.authenticate(&token, Door::Rest).await?;
         Ok(Scrape { measures: ops.measures(&actor).await?, now: ops.clock.now() })
     };
     match scrape.await {
@@ -53,13 +50,6 @@ pub async fn serve(State(ops): State<Ops>, headers: HeaderMap) -> Response {
             StatusCode::INTERNAL_SERVER_ERROR.into_response()
         }
     }
-}
-
-/// Uptime Kuma is scraped with a basic login, whose password is the token.
-fn password(headers: &HeaderMap) -> Option<String> {
-    let login = headers.get(AUTHORIZATION)?.as_bytes().strip_prefix(b"Basic ")?;
-    let login = String::from_utf8(BASE64_STANDARD.decode(login).ok()?).ok()?;
-    login.split_once(':').map(|(_, password)| password.to_owned())
 }
 
 #[derive(Debug)]
