@@ -42,10 +42,10 @@ impl Inbox {
 
 async fn record(store: &Store, batch: Vec<Arrival>) -> belfry_store::Result<()> {
     let mut tx = store.event().await?;
-    let mut news = Vec::new();
+    let (now, mut news) = (store.agreed_time(Clock::system().now()), Vec::new());
     for alike in batch.chunk_by(|one, next| one.platform == next.platform) {
         let signals = alike.iter().map(|arrival| arrival.signal.clone()).collect();
-        news.extend(tx.record_signals(alike[0].platform, signals, Clock::system().now()).await?);
+        news.extend(tx.record_signals(alike[0].platform, signals, now).await?);
     }
     tx.commit().await?;
     for (arrival, is_news) in batch.into_iter().zip(news) {

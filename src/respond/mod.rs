@@ -31,6 +31,7 @@ const MOCK: &str = "openstatus mock";
 /// Events are lost while nothing listens, so the start does not wait long for OpenStatus.
 const CREDENTIALS_TIMEOUT: Duration = Duration::from_secs(3);
 const RETRY: Duration = Duration::from_secs(15);
+const RECONNECT: Duration = Duration::from_secs(1);
 
 /// The secrets OPENSTATUS_API_KEY and WEBHOOK_SECRET, and the optional OPERATOR_WEBHOOK_URL, come
 /// from the environment.
@@ -131,9 +132,10 @@ impl Args {
             real.run(shutdown.clone()),
             mock.run(shutdown.clone()),
             shutdown.run_until_cancelled(async {
-                tokio::join!(real.find_lost_events(&client), list_others(&real), follow(&store))
+                tokio::join!(real.find_lost_events(&client), list_others(&real), follow(&real))
             }),
         );
+        belfry_engine::leave(&store).await;
         Ok(())
     }
 }
@@ -151,7 +153,7 @@ fn responder(store: &Store, client: &Client) -> Responder {
     Responder {
         key: REAL.into(),
         store: store.clone(),
-        clock: Clock::system(),
+        clock: belfry_engine::agreed_clock(store, Clock::system()),
         platform: Arc::new(client.clone()),
         operator: Arc::new(Nobody),
         author: Author::default(),
@@ -194,11 +196,11 @@ async fn list_others(responder: &Responder) {
     }
 }
 
-/// Lets `belfry respond adopt`, and other nodes, wake this process.
-async fn follow(store: &Store) {
-    while let Err(error) = store.follow().await {
+/// Lets `belfry respond adopt`, and other replicas, wake this process.
+async fn follow(Responder { store, clock, .. }: &Responder) {
+    while let Err(error) = belfry_engine::keep_in_touch(store, clock).await {
         tracing::warn!(%error, "could not read the database");
-        sleep(RETRY).await;
+        sleep(RECONNECT).await;
     }
 }
 

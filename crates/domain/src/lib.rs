@@ -13,6 +13,7 @@ pub mod maintenance;
 pub mod monitor;
 pub mod page;
 pub mod problem;
+pub mod relay;
 pub mod secret;
 pub mod signal;
 pub mod status;

@@ -14,6 +14,7 @@ use belfry_store::Store;
 use tokio::sync::Notify;
 use tokio::time::timeout;
 
+use crate::scheduler::Round;
 use crate::supervisor::Loops;
 
 /// Reports are safe once stored, so a caller is not kept waiting for a busy or absent engine.
@@ -47,6 +48,10 @@ impl Board {
 
     pub fn live(&self) -> MutexGuard<'_, Live> {
         self.live.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn count(&self, Round { finished, delays, running, .. }: &Round) {
+        self.live().throughput.add(delays, finished.iter().map(|it| it.check.outcome), *running);
     }
 
     async fn until_reports_are_taken(&self) -> belfry_store::Result<()> {

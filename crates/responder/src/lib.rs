@@ -27,4 +27,5 @@ pub use ledger::{Approval, CannotAdopt, Ledger, StaleDraft};
 pub use lost_events::{Beliefs, Readings};
 pub use notice::{Notice, Operator};
 pub use plan::Situation;
+pub use reconcile::lease_name;
 pub use responder::{Error, Responder, Settings, Status};

@@ -5,11 +5,11 @@
 
 use std::time::Duration;
 
-use tokio::sync::watch;
+use tokio::sync::{Notify, watch};
 
 use crate::{Result, Store, Tx};
 
-/// How soon a change made by another process is seen.
+/// How soon another process's change is seen on SQLite, which cannot tell of one.
 const POLL: Duration = Duration::from_millis(250);
 
 record! {
@@ -48,9 +48,23 @@ impl Store {
 
     /// Follows other processes' commits, until the database fails.
     pub async fn follow(&self) -> Result<()> {
-        loop {
-            tokio::time::sleep(POLL).await;
-            self.catch_up().await?;
+        let Some(server) = self.pool().shared() else {
+            loop {
+                tokio::time::sleep(POLL).await;
+                self.catch_up().await?;
+            }
+        };
+        let woken = Notify::new();
+        let read = async {
+            loop {
+                woken.notified().await;
+                self.nudged().send_replace(());
+                self.catch_up().await?;
+            }
+        };
+        tokio::select! {
+            failed = server.watch(|| woken.notify_one()) => failed,
+            failed = read => failed,
         }
     }
 

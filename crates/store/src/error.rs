@@ -12,6 +12,8 @@ pub enum Error {
     Sqlite(#[from] rusqlite::Error),
     #[error("{}", explain(Fault::of_postgres(.0), .0))]
     Postgres(#[from] sqlx::Error),
+    #[error("the database does not answer")]
+    Silent,
     #[error("stored data cannot be read: {0}")]
     Unreadable(String),
     #[error("cannot use {}: {cause}", path.display())]

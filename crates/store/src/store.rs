@@ -32,6 +32,7 @@ struct Shared {
     data_dir: DataDir,
     node: String,
     sequence: watch::Sender<Sequence>,
+    nudged: watch::Sender<()>,
 }
 
 impl Store {
@@ -50,12 +51,13 @@ impl Store {
             Some(key) => Key::parse(key.expose())?,
             None => Key::parse(&data_dir.random_once(KEY_FILE, 32)?)?,
         };
+        let node = data_dir.random_once("node", 8)?;
         let pool = match &options.database_url {
-            Some(url) => Pool::postgres(url.expose()).await?,
+            Some(url) => Pool::postgres(url.expose(), &node).await?,
             None => Pool::sqlite(data_dir.database()?)?,
         };
-        let node = data_dir.random_once("node", 8)?;
-        Ok(Self(Arc::new(Shared { pool, key, data_dir, node, sequence: <_>::default() })))
+        let (sequence, nudged) = <_>::default();
+        Ok(Self(Arc::new(Shared { pool, key, data_dir, node, sequence, nudged })))
     }
 
     /// Makes this the only running process with this data directory, for as long as the file is
@@ -79,12 +81,12 @@ impl Store {
     /// SQLite has one writer, so never start a transaction while holding another, nor wait for the
     /// network inside one.
     pub async fn write(&self) -> Result<Tx> {
-        Ok(Tx { db: self.connect(Access::Durable).await?, sequence: None })
+        self.connect(Access::Durable).await.map(Tx::on)
     }
 
     /// A transaction that a power cut may undo, for what is cheap to lose.
     pub async fn write_routine(&self) -> Result<Tx> {
-        Ok(Tx { db: self.connect(Access::Routine).await?, sequence: None })
+        self.connect(Access::Routine).await.map(Tx::on)
     }
 
     async fn connect(&self, access: Access) -> Result<Db> {
@@ -99,12 +101,21 @@ impl Store {
         &self.0.data_dir
     }
 
-    pub(crate) fn node(&self) -> &str {
+    /// What this process is called among those that share the database.
+    pub fn node(&self) -> &str {
         &self.0.node
     }
 
     pub(crate) fn sequence(&self) -> &watch::Sender<Sequence> {
         &self.0.sequence
+    }
+
+    pub(crate) fn nudged(&self) -> &watch::Sender<()> {
+        &self.0.nudged
+    }
+
+    pub(crate) fn pool(&self) -> &Pool {
+        &self.0.pool
     }
 }
 
@@ -145,12 +156,20 @@ pub struct Tx {
     db: Db,
     /// Where this transaction moves the change sequence, if it does.
     pub(crate) sequence: Option<Sequence>,
+    pub(crate) has_nudged: bool,
 }
 
 impl Tx {
+    fn on(db: Db) -> Self {
+        Self { db, sequence: None, has_nudged: false }
+    }
+
     pub async fn commit(self) -> Result<()> {
         let Db { sql, store } = self.db;
-        sql.commit().await?;
+        sql.commit(self.sequence.is_some() || self.has_nudged).await?;
+        if self.has_nudged {
+            store.nudged().send_replace(());
+        }
         if let Some(sequence) = self.sequence {
             store.reached(sequence);
         }

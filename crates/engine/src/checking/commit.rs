@@ -25,6 +25,7 @@ impl Recorder {
         let backlog = &self.fleet.backlog;
         let is_due = backlog.is_urgent
             || !backlog.decisions.news.is_empty()
+            || !backlog.nudges.is_empty()
             || !self.taken_reports.is_empty()
             || self.renewed_at.elapsed() >= ROUTINE;
         if is_due {
@@ -69,6 +70,14 @@ impl Recorder {
         let reports = std::mem::take(&mut self.taken_reports);
         if !reports.is_empty() {
             tx.forget_reports(&reports).await?;
+        }
+        let arrivals = std::mem::take(&mut self.taken_arrivals);
+        if !arrivals.is_empty() {
+            tx.forget_arrivals(&arrivals).await?;
+        }
+        let nudges = std::mem::take(&mut self.fleet.backlog.nudges);
+        if !nudges.is_empty() {
+            tx.put_nudges(nudges, now).await?;
         }
         tx.commit().await?;
 

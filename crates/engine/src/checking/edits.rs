@@ -12,9 +12,9 @@ use super::fleet::Configured;
 use crate::scheduler::Order;
 
 /// Bounds the memory that loading takes, and how long it holds a thread.
-const MONITORS_AT_ONCE: usize = 250;
+pub const MONITORS_AT_ONCE: usize = 250;
 /// An edit of no more monitors than this is a person's, who is waiting to see the result.
-const FEW: usize = 20;
+pub const FEW: usize = 20;
 
 impl Recorder {
     /// Its cost follows what was edited, unless a monitor was deleted.

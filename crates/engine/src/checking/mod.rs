@@ -2,7 +2,11 @@
 //!
 //! Each turn it observes (finished checks, reports, edits, the time), lets the [`Fleet`] decide,
 //! and commits. If a commit fails the recorder ends, and its successor starts from the store.
+//!
+//! Alone on SQLite it has the scheduler. Where nodes [share](crate::sharing) the checks it has none,
+//! and theirs arrive through the store, as probes' do.
 
+mod arrivals;
 mod commit;
 mod edits;
 mod fleet;
@@ -11,20 +15,23 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use belfry_domain::Time;
+use belfry_domain::history::SERVER;
 use belfry_ops::Ops;
 use belfry_store::states::StoredReport;
 use belfry_store::{Json, Lease};
+use futures_util::future::OptionFuture;
 use tokio::time::{Instant, MissedTickBehavior, interval, sleep};
 use tokio_util::sync::CancellationToken;
 
+pub use self::edits::{FEW, MONITORS_AT_ONCE};
 use self::fleet::Fleet;
 use crate::board::{Board, Live};
-use crate::scheduler::{Round, Scheduler};
+use crate::scheduler::{Order, Round, Scheduler};
 use crate::{Failure, Pulse};
 
 const LEASE: &str = "checks";
 const LEASE_LASTS: Duration = Duration::from_secs(9);
-const CLAIM_AGAIN: Duration = Duration::from_secs(1);
+const CLAIM_AGAIN: Duration = Duration::from_millis(500);
 /// How closely deadlines, windows and other processes' reports are followed.
 const GLANCE: Duration = Duration::from_millis(250);
 const REPORTS_AT_ONCE: usize = 5000;
@@ -53,7 +60,7 @@ struct Recorder {
     board: Arc<Board>,
     pulse: Pulse,
     lease: Lease,
-    scheduler: Scheduler,
+    scheduler: Option<Scheduler>,
     fleet: Fleet,
     /// The edit that the fleet has caught up with.
     followed: Option<i64>,
@@ -62,6 +69,7 @@ struct Recorder {
     maintenance_changes_at: Option<Time>,
     /// Applied, and to be removed from the inbox by the next commit.
     taken_reports: Vec<i64>,
+    taken_arrivals: Vec<i64>,
     /// Every commit renews the lease.
     renewed_at: Instant,
 }
@@ -71,9 +79,11 @@ impl Recorder {
         let mut db = ops.store.read().await?;
         let (troubles, failing) = (db.troubles().await?, db.failing().await?);
         let fleet = Fleet::new(db.last_event_id().await?, troubles, failing, ops.clock.now());
-        let scheduler = Scheduler::start(ops.network.clone(), ops.clock.clone())?;
+        let start = || Scheduler::start(ops.network.clone(), ops.clock.clone());
+        let scheduler = (!ops.store.is_shared()).then(start).transpose()?;
         board.live().is_checking = true;
-        let (followed, revision, maintenance_changes_at, taken_reports) = <_>::default();
+        let (followed, revision, maintenance_changes_at, taken_reports, taken_arrivals) =
+            <_>::default();
         Ok(Self {
             ops,
             board,
@@ -85,6 +95,7 @@ impl Recorder {
             revision,
             maintenance_changes_at,
             taken_reports,
+            taken_arrivals,
             renewed_at: Instant::now(),
         })
     }
@@ -97,7 +108,9 @@ impl Recorder {
         loop {
             let round = tokio::select! {
                 () = stop.cancelled() => break,
-                round = self.scheduler.rounds.recv() => Some(round.ok_or("the scheduler has ended")?),
+                Some(round) = OptionFuture::from(self.scheduler.as_mut().map(Scheduler::round)) => {
+                    Some(round?)
+                }
                 _ = changes.changed() => None,
                 () = self.board.reports_waiting.notified() => None,
                 _ = glances.tick() => None,
@@ -126,7 +139,7 @@ impl Recorder {
         } else if self.maintenance_changes_at.is_some_and(|at| at <= now) {
             self.follow_maintenance().await?;
         }
-        let has_more = reports.len() == REPORTS_AT_ONCE;
+        let has_more = self.take_arrivals().await? || reports.len() == REPORTS_AT_ONCE;
         for StoredReport { id, monitor_id, report: Json(report) } in reports {
             self.fleet.take_report(monitor_id, report, self.ops.clock.now());
             self.taken_reports.push(id);
@@ -142,18 +155,16 @@ impl Recorder {
     /// Takes `first` and all that have come since, so that a backlog is one commit. The pulse
     /// beats here, so that a stalled scheduler shows as a stall of this loop.
     fn take_rounds(&mut self, first: Option<Round>) {
-        let waiting = std::iter::from_fn(|| self.scheduler.rounds.try_recv().ok());
-        let rounds: Vec<Round> = first.into_iter().chain(waiting).collect();
+        let Some(scheduler) = &mut self.scheduler else {
+            return self.pulse.beat_again_within(LONGEST_SILENCE);
+        };
         let now = self.ops.clock.now();
-        for Round { finished, delays, running, strain } in rounds {
+        for round in first.into_iter().chain(scheduler.waiting_rounds()) {
             self.pulse.beat_again_within(LONGEST_SILENCE);
-            self.board.live().throughput.add(
-                &delays,
-                finished.iter().map(|it| it.check.outcome),
-                running,
-            );
+            self.board.count(&round);
+            let Round { finished, strain, .. } = round;
             for finished in finished {
-                self.fleet.take_finished(finished, now);
+                self.fleet.take_finished(SERVER, finished, now);
             }
             if let Some(strain) = strain {
                 self.fleet.troubles.feel(strain, now);
@@ -172,12 +183,13 @@ impl Recorder {
     }
 
     fn send_orders(&mut self) {
-        if !self.fleet.backlog.orders.is_empty() {
-            // A scheduler that has ended is noticed where its rounds are awaited.
-            self.scheduler
-                .orders
-                .send(std::mem::take(&mut self.fleet.backlog.orders))
-                .unwrap_or_default();
+        let orders = std::mem::take(&mut self.fleet.backlog.orders);
+        match &self.scheduler {
+            Some(scheduler) => scheduler.order(orders),
+            None => {
+                let nudges = orders.iter().filter_map(Order::nudge);
+                self.fleet.backlog.nudges.extend(nudges.map(|it| (SERVER.to_owned(), it)));
+            }
         }
     }
 }

@@ -17,18 +17,31 @@ use tokio_util::sync::CancellationToken;
 use super::LEASE_TIME;
 use super::plan::{Parcel, Step, message_id, plan};
 
-#[derive(Clone)]
 pub(super) struct Courier {
     pub store: Store,
     pub clock: Clock,
     pub sender: Sender,
+    /// On its lane.
     pub lease: Lease,
     pub stop: CancellationToken,
 }
 
 impl Courier {
-    /// Returns when the lane is empty or must wait.
-    pub async fn serve(&self, id: LaneId) -> Result<()> {
+    /// Returns when the lane is empty, must wait, or has passed to another node.
+    pub async fn serve(self, id: LaneId) -> Result<()> {
+        let served = async {
+            self.empty(id).await?;
+            let mut tx = self.store.write_routine().await?;
+            tx.release(&self.lease).await?;
+            tx.commit().await
+        };
+        match served.await {
+            Err(belfry_store::Error::LeaseLost(_)) => Ok(()),
+            served => served,
+        }
+    }
+
+    async fn empty(&self, id: LaneId) -> Result<()> {
         while !self.stop.is_cancelled() {
             let (mut db, now) = (self.store.read().await?, self.clock.now());
             let lane = db.lane(id).await?.filter(|lane| lane.due_at.is_some_and(|due| due <= now));
@@ -58,8 +71,11 @@ impl Courier {
     }
 
     /// A transaction that fails if another node has taken over.
-    pub async fn begin(&self) -> Result<Tx> {
-        let mut tx = self.store.write_routine().await?;
+    async fn begin(&self) -> Result<Tx> {
+        self.fenced(self.store.write_routine().await?).await
+    }
+
+    async fn fenced(&self, mut tx: Tx) -> Result<Tx> {
         tx.renew(&self.lease, self.clock.now() + LEASE_TIME).await?;
         Ok(tx)
     }
@@ -73,7 +89,8 @@ impl Courier {
         let could_grow =
             matches!(&parcel, Ok(Parcel::Alerts(to, _)) if to.kind().style() == Style::Digest);
         if could_grow && lane.through.is_none() {
-            let mut tx = self.begin().await?;
+            // On disk, or after a crash the same id could stand for more alerts than were sent.
+            let mut tx = self.fenced(self.store.write().await?).await?;
             tx.schedule_lane(lane.id, self.clock.now(), front.last().map(|it| it.id)).await?;
             tx.commit().await?;
         }

@@ -5,13 +5,15 @@ use std::time::Duration;
 
 use belfry_domain::Time;
 use belfry_domain::time::{DAY, HOUR};
+use belfry_net::Clock;
 use belfry_notify::Sender;
 use belfry_ops::Ops;
-use belfry_store::alerts::{Lane, LaneId};
-use belfry_store::{Result, Sequence};
+use belfry_store::alerts::{Lane, LaneId, Wanted};
+use belfry_store::{Lease, Result, Sequence, Store};
 use tokio::sync::watch;
 use tokio::task::{JoinError, JoinSet};
 use tokio::time::{sleep, timeout};
+use tokio_util::sync::CancellationToken;
 
 use super::courier::Courier;
 use super::review::review;
@@ -26,10 +28,15 @@ const LOG_DAYS: u32 = 30;
 const LAST_CHANCE: Duration = Duration::from_secs(3);
 
 pub(super) struct Dispatcher {
-    courier: Courier,
+    store: Store,
+    clock: Clock,
+    sender: Sender,
+    stop: CancellationToken,
     changes: watch::Receiver<Sequence>,
     serving: JoinSet<Result<LaneId>>,
     busy: HashMap<LaneId, Lane>,
+    /// Held by the one node that reviews and prunes. Two at once would only repeat each other.
+    chores: Option<Lease>,
     reviewed_edits: Option<i64>,
     renewal: Every,
     review_of_edits: Every,
@@ -37,37 +44,36 @@ pub(super) struct Dispatcher {
 }
 
 impl Dispatcher {
-    /// None while another node delivers.
-    pub async fn claim(Ops { store, clock, network, .. }: &Ops) -> Result<Option<Self>> {
-        let lease = store.claim("deliver", clock.now(), clock.now() + LEASE_TIME).await?;
-        Ok(lease.map(|lease| Self {
-            courier: Courier {
-                store: store.clone(),
-                clock: clock.clone(),
-                sender: Sender::new(network.clone(), clock.clone()),
-                lease,
-                stop: <_>::default(),
-            },
+    pub fn new(Ops { store, clock, network, .. }: &Ops) -> Self {
+        Self {
+            store: store.clone(),
+            clock: clock.clone(),
+            sender: Sender::new(network.clone(), clock.clone()),
+            stop: CancellationToken::new(),
             changes: store.changes(),
             serving: JoinSet::new(),
             busy: HashMap::new(),
+            chores: None,
             reviewed_edits: None,
             renewal: Every::new(LEASE_TIME / 3),
             review_of_edits: Every::new(TICK),
             pruning: Every::new(HOUR),
-        }))
+        }
     }
 
     /// Starts everything that is due.
     pub async fn turn(&mut self) -> Result<()> {
-        let now = self.courier.clock.now();
-        if self.renewal.has_come(now) {
-            self.courier.begin().await?.commit().await?;
+        let now = self.clock.now();
+        let edits = self.changes.borrow_and_update().edits;
+        if self.renewal.has_come(now) || self.chores.is_none() {
+            self.chores = self.store.claim("review", now, now + LEASE_TIME).await?;
         }
-        self.review_watches(now).await?;
+        if self.chores.is_some() {
+            self.review_watches(edits, now).await?;
+        }
         self.serve_lanes().await?;
-        if self.pruning.has_come(now) {
-            let mut tx = self.courier.begin().await?;
+        if self.chores.is_some() && self.pruning.has_come(now) {
+            let mut tx = self.store.write_routine().await?;
             if tx.prune_deliveries(now - DAY * LOG_DAYS, BATCH).await? {
                 self.pruning = Every::new(HOUR);
             }
@@ -78,8 +84,8 @@ impl Dispatcher {
 
     /// Returns when there may be something to start.
     pub async fn rest(&mut self) -> Result<()> {
-        let now = self.courier.clock.now();
-        let next = self.courier.store.read().await?.next_alert_work(now).await?;
+        let now = self.clock.now();
+        let next = self.store.read().await?.next_alert_work(now).await?;
         tokio::select! {
             Some(served) = self.serving.join_next() => return self.note(served),
             _ = self.changes.changed() => {}
@@ -97,20 +103,15 @@ impl Dispatcher {
         Ok(was_busy)
     }
 
-    /// Lets the attempts under way end, and hands the lease on.
+    /// Lets the attempts under way end.
     pub async fn finish(mut self) -> Result<()> {
-        self.courier.stop.cancel();
-        timeout(LAST_CHANCE, self.drain()).await.unwrap_or(Ok(true))?;
-        self.serving.shutdown().await;
-        let mut tx = self.courier.store.write_routine().await?;
-        tx.release(&self.courier.lease).await?;
-        tx.commit().await
+        self.stop.cancel();
+        timeout(LAST_CHANCE, self.drain()).await.unwrap_or(Ok(true)).map(drop)
     }
 
     /// Any edit may link a channel, end a mute or delete a monitor, so it makes every watch due.
-    async fn review_watches(&mut self, now: Time) -> Result<()> {
-        let Courier { store, clock, .. } = &self.courier;
-        let edits = Some(self.changes.borrow_and_update().edits);
+    async fn review_watches(&mut self, edits: i64, now: Time) -> Result<()> {
+        let (store, clock, edits) = (&self.store, &self.clock, Some(edits));
         let due = if edits != self.reviewed_edits && self.review_of_edits.has_come(now) {
             self.reviewed_edits = edits;
             store.read().await?.watched_ids().await?
@@ -126,15 +127,24 @@ impl Dispatcher {
     }
 
     async fn serve_lanes(&mut self) -> Result<()> {
-        let mut db = self.courier.store.read().await?;
-        let mut subscribers = self.busy.values().filter(|lane| lane.channel_id.is_none()).count();
-        for lane in db.due_lanes(self.courier.clock.now(), 2 * SUBSCRIBERS_AT_ONCE).await? {
-            let has_room = lane.channel_id.is_some() || subscribers < SUBSCRIBERS_AT_ONCE;
-            if has_room && self.busy.insert(lane.id, lane).is_none() {
-                subscribers += usize::from(lane.channel_id.is_none());
-                let courier = self.courier.clone();
-                self.serving.spawn(async move { courier.serve(lane.id).await.map(|()| lane.id) });
-            }
+        let subscribers = self.busy.values().filter(|lane| lane.channel_id.is_none()).count();
+        let wanted = Wanted {
+            now: self.clock.now(),
+            busy: self.busy.keys().copied().collect(),
+            most_subscribers: SUBSCRIBERS_AT_ONCE - subscribers,
+        };
+        if self.store.read().await?.due_lanes(&wanted).await?.is_empty() {
+            return Ok(());
+        }
+        let mut tx = self.store.write_routine().await?;
+        let claimed = tx.claim_lanes(&wanted, wanted.now + LEASE_TIME).await?;
+        tx.commit().await?;
+        for (lane, lease) in claimed {
+            let (store, clock) = (self.store.clone(), self.clock.clone());
+            let (sender, stop) = (self.sender.clone(), self.stop.clone());
+            let courier = Courier { store, clock, sender, lease, stop };
+            self.busy.insert(lane.id, lane);
+            self.serving.spawn(async move { courier.serve(lane.id).await.map(|()| lane.id) });
         }
         Ok(())
     }

@@ -19,7 +19,7 @@ pub(super) async fn run(ops: &Ops) -> Result<()> {
         let settings = Settings::load(&mut ops.store.read().await?).await?;
         let Some(url) = settings.heartbeat_url else { continue };
         let period = Duration::from_secs(settings.heartbeat_seconds.into());
-        if beat_at.is_none_or(|at| at.elapsed() >= period) && is_well(ops) {
+        if beat_at.is_none_or(|at| at.elapsed() >= period) && is_well(ops).await? {
             beat_at = Some(Instant::now());
             if let Err(error) = sender.heartbeat(&url).await {
                 tracing::warn!(%error, "the outgoing heartbeat failed");
@@ -28,6 +28,8 @@ pub(super) async fn run(ops: &Ops) -> Result<()> {
     }
 }
 
-fn is_well(ops: &Ops) -> bool {
-    ops.runtime.vitals().loops.iter().all(|it| it.is_healthy)
+/// The recorder may be on another node.
+async fn is_well(ops: &Ops) -> Result<bool> {
+    let is_recorded = ops.store.read().await?.absent_since(ops.clock.now()).await?.is_none();
+    Ok(is_recorded && ops.runtime.vitals().loops.iter().all(|it| it.is_healthy))
 }

@@ -8,7 +8,7 @@ use belfry_domain::alert::{Alert, Event};
 use belfry_domain::id::{IncidentId, MonitorId, PageId};
 use belfry_domain::signal::Standing;
 use belfry_ops::incidents::UpdateIncident;
-use belfry_ops::responder::platform::{publish, read_page};
+use belfry_ops::responder::platform::{KEY, publish, read_page};
 use belfry_ops::{Actor, Error, Found, Ops};
 use belfry_responder::platform::{Evidence, Interest, Page, Platform, PlatformError, Publication};
 use belfry_responder::words::ReadTools;
@@ -51,6 +51,8 @@ impl Platform for OwnPages {
         attempt(async {
             let actor = Actor::responder();
             let mut cx = self.ops.begin(&actor).await?;
+            let lease = belfry_responder::lease_name(KEY, publication.page);
+            cx.tx.require_lease(&lease, cx.now).await?;
             if let Some(incident) = publication.incident {
                 require_own(cx.tx.incident(incident).await?.found("incident", incident)?)?;
             }
@@ -72,7 +74,7 @@ impl Platform for OwnPages {
         .await
     }
 
-    /// A transaction does not outlive its process.
+    /// A transaction outlives neither its process nor its page's lease.
     fn slowest_write(&self) -> Duration {
         Duration::ZERO
     }

@@ -4,6 +4,7 @@
 //! It wakes at most once a tick, starts all that is due, and hands over all that has finished:
 //! waking for each check would cost more than the check.
 
+mod roster;
 mod runner;
 #[cfg(test)]
 mod tests;
@@ -13,14 +14,18 @@ mod witnesses;
 use std::net::IpAddr;
 use std::time::Duration;
 
-use belfry_checks::{Checker, Settings};
+use belfry_checks::{Checker, Mode, Settings};
 use belfry_domain::id::MonitorId;
+use belfry_domain::monitor::Rules;
+pub use belfry_domain::relay::Finished;
+use belfry_domain::relay::Nudge;
 use belfry_domain::status::Trouble;
 use belfry_domain::{Check, Time};
 use belfry_net::{Clock, Network};
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 
+pub use self::roster::Roster;
 use self::runner::Runner;
 
 /// Left for the database, the web server and alerts.
@@ -39,6 +44,20 @@ pub struct Job {
     pub degraded_after: Option<Duration>,
 }
 
+impl Job {
+    /// None for a monitor that is not polled.
+    pub fn new(id: MonitorId, revision: i64, rules: &Rules, settings: &Settings) -> Option<Self> {
+        matches!(settings.mode(), Mode::Polled).then(|| Self {
+            id,
+            revision,
+            settings: settings.clone(),
+            interval: rules.interval(),
+            timeout: rules.timeout(),
+            degraded_after: rules.degraded_after_ms.map(|it| Duration::from_millis(it.into())),
+        })
+    }
+}
+
 pub enum Order {
     /// Adds or replaces a job. `reached_at` is where its target answers, if it is thought to.
     Put {
@@ -54,6 +73,26 @@ pub enum Order {
     Canary(Option<Settings>),
 }
 
+impl Order {
+    /// What it asks of a scheduler elsewhere, which learns of its jobs by itself.
+    pub fn nudge(&self) -> Option<Nudge> {
+        match *self {
+            Self::Hurry(id) => Some(Nudge::Hurry(id)),
+            Self::Retry(id, after) => Some(Nudge::Retry(id, after)),
+            Self::Put { .. } | Self::Remove(_) | Self::Canary(_) => None,
+        }
+    }
+}
+
+impl From<Nudge> for Order {
+    fn from(nudge: Nudge) -> Self {
+        match nudge {
+            Nudge::Hurry(id) => Self::Hurry(id),
+            Nudge::Retry(id, after) => Self::Retry(id, after),
+        }
+    }
+}
+
 /// What happened since the last one. An empty one comes each second, as a sign of life.
 #[derive(Default)]
 pub struct Round {
@@ -63,14 +102,6 @@ pub struct Round {
     pub running: usize,
     /// What has been making checks late for a while.
     pub strain: Option<Trouble>,
-}
-
-pub struct Finished {
-    pub id: MonitorId,
-    pub revision: i64,
-    pub check: Check,
-    /// Public targets on unrelated networks could not be reached either.
-    pub doubted: bool,
 }
 
 /// Runs one check.
@@ -116,6 +147,21 @@ impl Scheduler {
             }
         })?;
         Ok(Self { orders, rounds })
+    }
+
+    pub async fn round(&mut self) -> Result<Round, &'static str> {
+        self.rounds.recv().await.ok_or("the scheduler has ended")
+    }
+
+    pub fn waiting_rounds(&mut self) -> Vec<Round> {
+        std::iter::from_fn(|| self.rounds.try_recv().ok()).collect()
+    }
+
+    /// A scheduler that has ended is noticed where its rounds are awaited.
+    pub fn order(&self, orders: Vec<Order>) {
+        if !orders.is_empty() {
+            self.orders.send(orders).unwrap_or_default();
+        }
     }
 }
 

@@ -15,8 +15,13 @@ use crate::plan::Situation;
 use crate::platform::Page;
 use crate::{Error, Responder};
 
-/// How long a page waits for a node that has died.
+/// Longer than any pass. The leases of a node that has died end sooner, with its eviction.
 const LEASE: Duration = Duration::from_secs(45);
+
+/// A platform that lives in the store can require this lease in the transaction that publishes.
+pub fn lease_name(key: &str, page: PageId) -> String {
+    format!("responder {key} page {page}")
+}
 
 pub(crate) struct Book<'a> {
     pub ledger: Ledger,
@@ -73,7 +78,7 @@ impl<'a> Book<'a> {
     pub async fn claim(&mut self) -> Result<Lease, Error> {
         let Responder { key, store, clock, .. } = self.responder;
         if self.lease.is_none() {
-            let (name, now) = (format!("responder {key} page {}", self.page), clock.now());
+            let (name, now) = (lease_name(key, self.page), clock.now());
             self.lease = store.claim(&name, now, now + LEASE).await?;
         }
         self.lease.clone().ok_or(Error::Contended)

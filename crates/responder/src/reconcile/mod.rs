@@ -17,6 +17,7 @@ use belfry_store::responder::RunOutcome;
 
 pub(crate) use self::book::Book;
 use self::book::Sight;
+pub use self::book::lease_name;
 use self::wording::Dossier;
 use crate::plan::{Action, Plan, plan};
 use crate::{Error, Responder};

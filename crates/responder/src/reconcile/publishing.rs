@@ -1,5 +1,7 @@
 //! Writing on the platform. Nothing is sent before its intent is on disk.
 
+use std::time::Duration;
+
 use belfry_store::responder::RunOutcome;
 
 use super::Pass;
@@ -9,6 +11,9 @@ use crate::plan::Action;
 use crate::platform::PlatformError;
 use crate::words::{Author, Words};
 
+/// A process that was stopped for longer may have been replaced, and must look at the page again.
+const LONGEST_HESITATION: Duration = Duration::from_secs(4);
+
 enum Chosen {
     Fresh(Words),
     /// From a try that failed.
@@ -17,6 +22,7 @@ enum Chosen {
 
 impl Pass<'_> {
     pub(super) async fn publish(&mut self, planned: Action) -> Result<(), Error> {
+        self.book.claim().await?;
         let kept = self.book.ledger.intent.clone().filter(|it| it.action.gist == planned.gist);
         let mut chosen = match kept {
             Some(unsent) => Chosen::Kept(unsent.into()),
@@ -46,11 +52,15 @@ impl Pass<'_> {
         };
         let mut intent = Intent::new(action, run, title, message, &self.sight.page);
         let platform = &self.responder.platform;
-        intent.in_flight_until = Some(self.responder.clock.now() + platform.slowest_write());
+        let decided_at = self.responder.clock.now();
+        intent.in_flight_until = Some(decided_at + platform.slowest_write());
         let publication = intent.publication(&self.sight.page);
         self.book.ledger.intent = Some(intent);
         self.book.commit(tx).await?;
 
+        if self.responder.clock.now().since(decided_at) > LONGEST_HESITATION {
+            return self.note_failure(PlatformError::NotDone("Belfry stalled".into())).await;
+        }
         match platform.publish(&publication).await {
             Ok(incident) => {
                 tracing::info!(%run, %incident, "published");

@@ -6,7 +6,7 @@ use belfry_domain::id::{ChannelId, DeliveryId};
 
 use super::DeliveryState;
 use crate::sql::Record;
-use crate::{Db, Json, Result, Sealed, Tx};
+use crate::{Db, Json, Lease, Result, Sealed, Tx};
 
 pub type LaneId = i64;
 
@@ -41,17 +41,40 @@ impl Queued {
     }
 }
 
+/// Which lanes a node has room for.
+pub struct Wanted {
+    pub now: Time,
+    pub busy: Vec<LaneId>,
+    pub most_subscribers: usize,
+}
+
 impl Db {
-    /// Every channel's lane that is due, and the subscribers' that have waited longest.
-    pub async fn due_lanes(&mut self, now: Time, most_subscribers: usize) -> Result<Vec<Lane>> {
+    /// Every channel's lane that is due, and the subscribers' that have waited longest, unless this
+    /// node is `busy` with it or another holds it.
+    pub async fn due_lanes(&mut self, wanted: &Wanted) -> Result<Vec<Lane>> {
+        self.find_due_lanes(wanted, "").await
+    }
+
+    async fn find_due_lanes(&mut self, wanted: &Wanted, locking: &str) -> Result<Vec<Lane>> {
+        let Wanted { now, busy, most_subscribers } = wanted;
+        let mut due = Vec::new();
         // Here and below, `+ 0` keeps the planner from choosing that column's index.
-        let columns = Lane::COLUMNS;
-        let sql = format!(
-            "SELECT {columns} FROM lanes WHERE channel_id > 0 AND due_at + 0 <= $1 UNION ALL
-             SELECT * FROM (SELECT {columns} FROM lanes WHERE due_at <= $1 AND subscriber_id + 0 > 0
-                            ORDER BY due_at LIMIT $2) AS oldest"
-        );
-        self.all(&sql, params![now, most_subscribers]).await
+        for (kind, order, most) in [
+            ("channel_id > 0 AND due_at + 0 <= $1", "channel_id", i64::MAX),
+            ("due_at <= $1 AND subscriber_id + 0 > 0", "due_at", *most_subscribers as i64),
+        ] {
+            let sql = format!(
+                "SELECT {} FROM lanes WHERE {kind}
+                 AND id NOT IN (SELECT value FROM json_each($2)) AND NOT EXISTS (
+                     SELECT 1 FROM leases
+                     WHERE name = 'lane ' || lanes.id AND node <> $3 AND expires_at > $1)
+                 ORDER BY {order} LIMIT $4 {locking}",
+                Lane::COLUMNS
+            );
+            let node = self.store().node().to_owned();
+            due.extend(self.all::<Lane>(&sql, params![now, Json(busy), node, most]).await?);
+        }
+        Ok(due)
     }
 
     /// When a lane or a watch next falls due, after `now`.
@@ -96,6 +119,20 @@ impl Db {
 }
 
 impl Tx {
+    /// Leases what [`Db::due_lanes`] gives. Nodes that ask together get different lanes.
+    pub async fn claim_lanes(
+        &mut self,
+        wanted: &Wanted,
+        until: Time,
+    ) -> Result<Vec<(Lane, Lease)>> {
+        let (locking, mut claimed) = (self.sql.skipping_locked(), Vec::new());
+        for lane in self.find_due_lanes(wanted, locking).await? {
+            let lease = self.claim(&format!("lane {}", lane.id), wanted.now, until).await?;
+            claimed.extend(lease.map(|lease| (lane, lease)));
+        }
+        Ok(claimed)
+    }
+
     /// Sets when the lane is next served and where its next message ends. An empty lane rests.
     pub async fn schedule_lane(
         &mut self,

@@ -12,7 +12,7 @@ use belfry_domain::alert::inbound::SourceKind;
 use belfry_domain::word_enum;
 
 pub use self::channels::{Channel, ChannelFields};
-pub use self::lanes::{Lane, LaneId, Queued};
+pub use self::lanes::{Lane, LaneId, Queued, Wanted};
 pub use self::log::{ChannelHealth, Delivery};
 pub use self::sources::Source;
 pub use self::watches::{Mute, Watched, WatchedMonitor};

@@ -36,8 +36,16 @@ impl Pool {
         sqlite::Pool::open(path).map(Self::Sqlite)
     }
 
-    pub async fn postgres(url: &str) -> Result<Self> {
-        postgres::Pool::open(url).await.map(Self::Postgres)
+    pub async fn postgres(url: &str, node: &str) -> Result<Self> {
+        postgres::Pool::open(url, node).await.map(Self::Postgres)
+    }
+
+    /// The server, if the database is one that several nodes can share.
+    pub fn shared(&self) -> Option<&postgres::Pool> {
+        match self {
+            Self::Sqlite(_) => None,
+            Self::Postgres(pool) => Some(pool),
+        }
     }
 
     pub async fn connect(&self, access: Access) -> Result<Connection> {
@@ -97,10 +105,19 @@ impl Connection {
         Ok(returned)
     }
 
-    pub async fn commit(self) -> Result<()> {
+    /// `is_news` wakes the other nodes.
+    pub async fn commit(self, is_news: bool) -> Result<()> {
         match self {
             Self::Sqlite(connection) => connection.commit().await,
-            Self::Postgres(connection) => connection.commit().await,
+            Self::Postgres(connection) => connection.commit(is_news).await,
+        }
+    }
+
+    /// Ends a query whose rows this transaction is to work on, so that others take other rows.
+    pub fn skipping_locked(&self) -> &'static str {
+        match self {
+            Self::Sqlite(_) => "",
+            Self::Postgres(_) => "FOR UPDATE SKIP LOCKED",
         }
     }
 

@@ -16,6 +16,7 @@ use belfry_domain::diagnosis::{Failing, Place};
 use belfry_domain::history::Entry;
 use belfry_domain::id::MonitorId;
 use belfry_domain::monitor::{Rules, Status};
+use belfry_domain::relay::Nudge;
 use belfry_domain::status::{Context, Decisions, Input};
 use belfry_domain::{Cause, Check, Time};
 use belfry_ops::runtime::Latest;
@@ -76,6 +77,8 @@ pub struct Backlog {
     pub is_urgent: bool,
     pub checks: Vec<(MonitorId, Entry, Latest)>,
     pub orders: Vec<Order>,
+    /// For other locations, each by name.
+    pub nudges: Vec<(String, Nudge)>,
 }
 
 impl Backlog {

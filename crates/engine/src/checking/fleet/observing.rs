@@ -27,10 +27,13 @@ const SAME_MOMENT: Duration = Duration::from_millis(100);
 impl Fleet {
     pub fn take_finished(
         &mut self,
+        location: &str,
         Finished { id, revision, check, doubted }: Finished,
         now: Time,
     ) {
-        if self.monitors.get(&id).is_some_and(|monitor| monitor.job == Some(revision)) {
+        // A scheduler elsewhere takes a new revision even when the edit left the checks as they were.
+        let job = self.monitors.get(&id).and_then(|monitor| monitor.job);
+        if location == SERVER && job.is_some_and(|job| job <= revision) {
             self.take_check(id, check, doubted, now);
         }
     }

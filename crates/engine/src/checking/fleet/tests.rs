@@ -70,6 +70,7 @@ impl Bench {
             let detail = Some(Detail::default().into());
             let check = Check { detail, ..Check::new(self.now, outcome, "Seen") };
             self.fleet.take_finished(
+                belfry_domain::history::SERVER,
                 Finished { id: MonitorId(id), revision: 1, check, doubted },
                 self.now,
             );

@@ -70,7 +70,7 @@ impl World {
             (StatusCode::from_u16(status.unwrap_or(200)).unwrap(), [("retry-after", wait)])
         };
         let url = format!("http://{}", serve(Router::new().fallback(answer)).await);
-        let dispatcher = Dispatcher::claim(&ops).await.unwrap().unwrap();
+        let dispatcher = Dispatcher::new(&ops);
         let outages = HashMap::new();
         let world =
             Self { ops, dispatcher, clock, start, url, receiver, outages, _database: database };
@@ -161,7 +161,7 @@ impl World {
 
     /// As after `kill -9`.
     pub async fn restart(&mut self) {
-        self.dispatcher = Dispatcher::claim(&self.ops).await.unwrap().unwrap();
+        self.dispatcher = Dispatcher::new(&self.ops);
     }
 
     pub fn heard(&self, channel: &str) -> Vec<Heard> {

@@ -1,0 +1,96 @@
+//! Keeping a node's scheduler in line with the monitors that fall to it.
+
+use std::collections::BTreeSet;
+
+use belfry_domain::history::SERVER;
+use belfry_domain::id::MonitorId;
+use belfry_ops::Ops;
+use belfry_ops::monitors::Private;
+use belfry_ops::settings::Settings;
+use belfry_store::monitors::Monitor;
+use belfry_store::{Db, Result};
+use itertools::Itertools;
+
+use super::crew::Crew;
+use crate::checking::{FEW, MONITORS_AT_ONCE};
+use crate::scheduler::{Job, Order, Roster, Scheduler};
+
+/// So that a large share is loaded over several turns, with checks handed in between.
+const BATCHES_IN_A_TURN: usize = 20;
+
+#[derive(Default)]
+pub struct Jobs {
+    crew: Crew,
+    roster: Roster,
+    /// The edit that has been caught up with.
+    followed: Option<i64>,
+    /// Of all monitors, whoever checks them: the highest revision and id, and how many there are.
+    known: (i64, Option<MonitorId>, usize),
+    unloaded: BTreeSet<MonitorId>,
+}
+
+impl Jobs {
+    /// Its cost follows what was edited, unless a monitor was deleted or a node came or went.
+    pub async fn follow(&mut self, ops: &Ops, scheduler: &Scheduler) -> Result<()> {
+        let edits = Some(ops.store.changes().borrow().edits);
+        let nodes = ops.store.read().await?.sharing_nodes(ops.clock.now()).await?;
+        let crew = Crew::new(ops.store.node(), &nodes);
+        if crew != self.crew || edits != self.followed {
+            let mut db = ops.store.snapshot().await?;
+            scheduler.order(vec![Order::Canary(Settings::load(&mut db).await?.canary_check())]);
+            scheduler.order(self.survey(&mut db, crew).await?);
+            self.followed = edits;
+        }
+        let is_awaited = self.unloaded.len() <= FEW;
+        for _ in 0..self.unloaded.len().div_ceil(MONITORS_AT_ONCE).min(BATCHES_IN_A_TURN) {
+            let ids = self.unloaded.iter().take(MONITORS_AT_ONCE).copied().collect_vec();
+            scheduler.order(self.load(&mut ops.store.read().await?, &ids, is_awaited).await?);
+            ids.iter().for_each(|id| _ = self.unloaded.remove(id));
+        }
+        Ok(())
+    }
+
+    /// Notes what must be loaded, and removes what is no longer this node's.
+    async fn survey(&mut self, db: &mut Db, crew: Crew) -> Result<Vec<Order>> {
+        let (revision, last_id, count) = self.known;
+        let mut monitors = db.monitors_edited_after(revision).await?;
+        let added = monitors.iter().filter(|(id, _)| Some(*id) > last_id).count();
+        let present = db.monitor_count().await?;
+        let mut removals = Vec::new();
+        if crew != self.crew || present != count + added {
+            monitors = db.monitor_revisions().await?;
+            let exists = |id| monitors.binary_search_by_key(&id, |(id, _)| *id).is_ok();
+            removals = self.roster.keep_only(|id| crew.is_ours(id) && exists(id));
+            self.unloaded.clear();
+        }
+        let stale =
+            monitors.iter().filter(|&&(id, it)| crew.is_ours(id) && !self.roster.has(id, it));
+        self.unloaded.extend(stale.map(|(id, _)| *id));
+        let (ids, revisions): (Vec<_>, Vec<_>) = monitors.into_iter().unzip();
+        let revision = revisions.into_iter().fold(revision, i64::max);
+        self.known = (revision, ids.into_iter().max().max(last_id), present);
+        self.crew = crew;
+        Ok(removals)
+    }
+
+    async fn load(
+        &mut self,
+        db: &mut Db,
+        ids: &[MonitorId],
+        is_awaited: bool,
+    ) -> Result<Vec<Order>> {
+        let (mut links, mut orders) = (db.links(ids).await?, Vec::new());
+        for Monitor { id, revision, active, rules, sealed, .. } in db.monitors(ids).await? {
+            let locations = links.remove(&id).unwrap_or_default().locations;
+            let is_wanted = active && locations.iter().any(|it| it == SERVER);
+            // The recorder reports settings that cannot be read.
+            let private = db.store().unseal::<Private>(&sealed).ok().filter(|_| is_wanted);
+            match private.and_then(|it| Job::new(id, revision, &rules.0, &it.settings)) {
+                Some(job) => orders.extend(self.roster.put(job)),
+                None => orders.extend(self.roster.remove(id)),
+            }
+            orders.extend(is_awaited.then_some(Order::Hurry(id)));
+        }
+        Ok(orders)
+    }
+}
