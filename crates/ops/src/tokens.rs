@@ -2,7 +2,7 @@
 
 use belfry_domain::access::Scope;
 use belfry_domain::id::{TokenId, UserId};
-use belfry_domain::{Problems, Time};
+use belfry_domain::{Problems, Secret, Time};
 use belfry_net::random;
 use belfry_store::access::Token;
 use schemars::JsonSchema;
@@ -140,4 +140,14 @@ impl Command for RevokeToken {
         let name = cx.tx.delete_token(self.id).await?.found("token", self.id)?;
         Ok(Done::new((), format!("revoked the token \"{name}\"")).on(self.id))
     }
+}
+
+/// What is kept of a `token` that a configuration document chose.
+pub(crate) fn chosen_digest(token: &Secret) -> Result<[u8; 32], Problems> {
+    let token = token.expose().trim();
+    let is_plain = token.bytes().all(|it| it.is_ascii_alphanumeric() || b"-_".contains(&it));
+    if !is_plain || !(24..=128).contains(&token.len()) {
+        return Err(Problems::one("token", "must be 24 to 128 letters, digits, - or _"));
+    }
+    Ok(random::digest(token))
 }

@@ -7,10 +7,12 @@ pub mod inbound;
 pub mod mutes;
 pub mod open;
 mod section;
+mod source_section;
 pub mod sources;
 mod spec;
 
 pub(crate) use self::section::Channels;
+pub(crate) use self::source_section::Sources;
 pub use self::spec::ChannelSpec;
 use crate::Entry;
 

@@ -37,6 +37,7 @@ const VERSION: u64 = 1;
 const SECTIONS: &[&dyn Section] = &[
     &settings::General,
     &crate::alerts::Channels,
+    &crate::alerts::Sources,
     &crate::locations::Locations,
     &monitors::Monitors,
     &tags::Tags,
@@ -130,6 +131,7 @@ impl Query for ExportConfig {
     async fn run(self, cx: &mut Reading<'_>) -> Result<Export> {
         if self.secrets {
             cx.actor.require(Role::Admin)?;
+            cx.ops.audit(cx.actor, &Self::ABOUT, Done::new((), "exported the secrets")).await?;
         }
         cx.db = cx.ops.store.snapshot().await?;
         let mut document = Map::from_iter([("version".into(), VERSION.into())]);

@@ -6,7 +6,6 @@ use std::collections::HashSet;
 use async_trait::async_trait;
 use belfry_domain::history::SERVER;
 use belfry_domain::{Problems, Secret, location, problem};
-use belfry_net::random;
 use belfry_store::Db;
 use belfry_store::locations::Location;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
@@ -15,6 +14,7 @@ use serde_json::{Value, json};
 
 use super::write::{add, label};
 use crate::config::{Plan, Section};
+use crate::tokens::chosen_digest;
 use crate::{Error, Result, Writing};
 
 pub struct Locations;
@@ -106,14 +106,9 @@ impl Wanted {
     }
 
     fn digest(&self, name: &str) -> Result<Option<[u8; 32]>, Problems> {
-        let Some(token) = self.token.as_ref().map(|it| it.expose().trim()) else { return Ok(None) };
-        let is_plain = token.bytes().all(|it| it.is_ascii_alphanumeric() || b"-_".contains(&it));
-        if name == SERVER {
-            Err(Problems::one("token", "must be left out: the server needs none"))
-        } else if !is_plain || !(24..=128).contains(&token.len()) {
-            Err(Problems::one("token", "must be 24 to 128 letters, digits, - or _"))
-        } else {
-            Ok(Some(random::digest(token)))
+        if name == SERVER && self.token.is_some() {
+            return Err(Problems::one("token", "must be left out: the server needs none"));
         }
+        self.token.as_ref().map(chosen_digest).transpose()
     }
 }

@@ -112,8 +112,13 @@ impl Ops {
     pub async fn act<A: Action>(&self, actor: &Actor, action: A) -> Result<A::Output> {
         actor.require_to_write(A::ABOUT.role)?;
         let done = action.run(self, actor).await?;
+        self.audit(actor, &A::ABOUT, done).await
+    }
+
+    /// Audits what was done outside a transaction.
+    pub(crate) async fn audit<T>(&self, actor: &Actor, about: &About, done: Done<T>) -> Result<T> {
         let mut cx = self.begin(actor).await?;
-        let output = cx.audit(&A::ABOUT, done).await?;
+        let output = cx.audit(about, done).await?;
         cx.commit().await.map(|()| output)
     }
 

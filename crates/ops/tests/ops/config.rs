@@ -175,3 +175,32 @@ async fn only_an_admin_exports_secrets() {
         it.call_as(&editor, "export_config", json!({})).await.unwrap().get("settings").is_none()
     );
 }
+
+#[tokio::test]
+async fn an_export_is_audited_only_when_it_reveals_secrets() {
+    let it = Fixture::new().await;
+    for (secrets, expected) in [(false, 0), (true, 1)] {
+        export(&it, secrets).await;
+        let audit = it.call("list_audit", json!({ "operation": "export_config" })).await;
+        assert_eq!(audit["data"].as_array().unwrap().len(), expected);
+    }
+}
+
+#[tokio::test]
+async fn an_alert_source_keeps_the_token_that_a_document_chose() {
+    const TOKEN: &str = "a-token-that-a-document-chose";
+    let it = Fixture::new().await;
+    let document = format!("alert_sources: [{{ name: Graphs, kind: grafana, token: {TOKEN} }}]");
+    apply(&it, &document).await;
+    let exported = export(&it, true).await;
+    assert_eq!(exported["alert_sources"], json!([{ "name": "Graphs", "kind": "grafana" }]));
+    for again in [document, exported.to_string()] {
+        assert_eq!(apply(&it, &again).await["changes"], json!([]));
+    }
+    let digest = belfry_net::random::digest(TOKEN);
+    assert!(it.ops.store.read().await.unwrap().source_by_digest(digest).await.unwrap().is_some());
+
+    let replace = json!({ "document": SHOP, "mode": "replace", "confirm": true });
+    it.call("apply_config", replace).await;
+    assert_eq!(export(&it, false).await["alert_sources"], json!([]));
+}
