@@ -9,7 +9,7 @@ use belfry_domain::Time;
 use belfry_domain::history::Entry;
 use belfry_domain::id::MonitorId;
 use belfry_ops::Runtime;
-use belfry_ops::runtime::{Latest, Throughput, Vitals};
+use belfry_ops::runtime::{Latest, LatestByLocation, Throughput, Vitals};
 use belfry_store::Store;
 use tokio::sync::Notify;
 use tokio::time::timeout;
@@ -38,6 +38,7 @@ pub struct Live {
     pub throughput: Throughput,
     pub unsaved: Vec<(MonitorId, Entry)>,
     pub latest: HashMap<MonitorId, Latest>,
+    pub by_location: LatestByLocation,
 }
 
 impl Board {
@@ -85,6 +86,10 @@ impl Runtime for Board {
 
     fn latest(&self) -> HashMap<MonitorId, Latest> {
         self.live().latest.clone()
+    }
+
+    fn latest_by_location(&self) -> LatestByLocation {
+        self.live().by_location.clone()
     }
 
     fn vitals(&self) -> Vitals {

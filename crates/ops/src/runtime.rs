@@ -7,8 +7,9 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use belfry_domain::check::{Certificate, Outcome};
-use belfry_domain::history::Entry;
+use belfry_domain::history::{Entry, EntryResult, SERVER};
 use belfry_domain::id::MonitorId;
+use belfry_domain::monitor::Status;
 use belfry_domain::{Cause, Time};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -29,6 +30,11 @@ pub trait Runtime: Send + Sync {
         HashMap::new()
     }
 
+    /// The same for each location, of the monitors that a probe has checked.
+    fn latest_by_location(&self) -> LatestByLocation {
+        LatestByLocation::default()
+    }
+
     fn vitals(&self) -> Vitals {
         Vitals::default()
     }
@@ -45,6 +51,30 @@ pub struct Latest {
     pub response_ms: Option<u32>,
     pub cause: Option<Cause>,
     pub certificate: Option<Arc<Certificate>>,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct LatestByLocation(pub HashMap<MonitorId, BTreeMap<String, LatestThere>>);
+
+#[derive(Debug, Clone, Copy)]
+pub struct LatestThere {
+    pub at: Time,
+    pub status: Status,
+    pub response_ms: Option<u32>,
+}
+
+impl LatestByLocation {
+    pub fn note(&mut self, monitor: MonitorId, entry: &Entry) {
+        let EntryResult { location, status, .. } = &entry.result;
+        if location == SERVER && !self.0.contains_key(&monitor) {
+            return;
+        }
+        let all = self.0.entry(monitor).or_default();
+        if all.get(location).is_none_or(|known| known.at <= entry.at) {
+            let (at, response_ms) = (entry.at, entry.response_ms());
+            all.insert(location.clone(), LatestThere { at, status: *status, response_ms });
+        }
+    }
 }
 
 #[derive(Debug, Clone, Default)]

@@ -28,6 +28,7 @@ impl Recorder {
         if db.monitor_count().await? != self.fleet.size() + added {
             for id in self.fleet.keep_only(&db.monitor_revisions().await?) {
                 self.board.live().latest.remove(&id);
+                self.board.live().by_location.0.remove(&id);
             }
         }
         drop(db);

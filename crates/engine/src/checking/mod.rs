@@ -177,6 +177,7 @@ impl Recorder {
         self.send_orders();
         let mut live = self.board.live();
         for (id, entry, latest) in self.fleet.backlog.checks.drain(..) {
+            live.by_location.note(id, &entry);
             live.unsaved.push((id, entry));
             live.latest.insert(id, latest);
         }

@@ -2,6 +2,7 @@
 
 use belfry_checks::{Checker, Mode};
 use belfry_domain::Time;
+use belfry_domain::history::SERVER;
 use belfry_domain::id::MonitorId;
 use belfry_domain::monitor::Status;
 use belfry_domain::status::Report;
@@ -15,7 +16,7 @@ use crate::{About, Action, Actor, Body, Done, Error, Found, Operation, Ops, Resu
 /// More than a monitor can gather while one check runs to its longest timeout.
 const CHECKS_MEANWHILE: usize = 500;
 
-/// Check a monitor now, and wait for the result. It counts like any other check, so a failure may
+/// Check a monitor now from the server, and wait for the result. It counts like any other check, so a failure may
 /// leave the monitor `pending` while it has retries left.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -48,6 +49,13 @@ impl Action for CheckNow {
             let kind = settings.monitor_type();
             return Err(Error::Conflict(format!("Belfry does not run checks for {kind} monitors")));
         }
+        let links = ops.store.read().await?.links(&[id]).await?.remove(&id).unwrap_or_default();
+        if !links.locations.iter().any(|it| it == SERVER) {
+            let probes = links.locations.join(", ");
+            return Err(Error::Conflict(format!(
+                "monitor {id} is checked only from {probes}, on its schedule"
+            )));
+        }
         let at = ops.clock.now();
         let check =
             Checker::new(ops.network.clone()).run(&settings, monitor.rules.0.timeout(), at).await;
@@ -55,7 +63,8 @@ impl Action for CheckNow {
 
         let mut db = ops.store.read().await?;
         let status = db.statuses(&[id]).await?.remove(&id).found("monitor", id)?;
-        let entry = ops.checks(&mut db, id, at..Time::MAX, CHECKS_MEANWHILE).await?.pop();
+        let entry =
+            ops.checks_at(&mut db, id, Some(SERVER), at..Time::MAX, CHECKS_MEANWHILE).await?.pop();
         let checked = Checked { status, heartbeat: entry.map(|entry| Heartbeat::new(id, entry)) };
         Ok(Done::new(checked, format!("checked {}", monitor.name)).on(id))
     }

@@ -1,17 +1,19 @@
 //! The whole installation at a glance, for people and for Prometheus.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use belfry_domain::id::MonitorId;
+use belfry_domain::location::Presence;
 use belfry_domain::monitor::Status;
 use belfry_store::alerts::ChannelHealth;
-use belfry_store::monitors::{Filter, Monitor};
+use belfry_store::locations::Location;
+use belfry_store::monitors::{Filter, Monitor, TagLink};
 use belfry_store::states::{Listed, OpenTrouble};
 use belfry_store::{Db, Slice};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::runtime::{Latest, LoopHealth, Vitals};
+use crate::runtime::{Latest, LatestThere, LoopHealth, Vitals};
 use crate::{About, Actor, Operation, Ops, Query, Reading, Result};
 
 const MOST_NAMED: u32 = 25;
@@ -142,28 +144,44 @@ pub struct Measures {
     pub vitals: Vitals,
     pub troubles: Vec<OpenTrouble>,
     pub channels: Vec<ChannelHealth>,
+    pub locations: Vec<Location>,
     pub monitors: Vec<Measure>,
 }
 
 #[derive(Debug)]
 pub struct Measure {
     pub monitor: Listed,
+    pub tags: Vec<TagLink>,
     pub latest: Option<Latest>,
+    /// Of its locations that are online, once a probe has checked it.
+    pub by_location: BTreeMap<String, LatestThere>,
 }
 
 impl Ops {
     pub async fn measures(&self, actor: &Actor) -> Result<Measures> {
         actor.require(GetHealth::ABOUT.role)?;
         let (mut db, mut latest) = (self.store.read().await?, self.runtime.latest());
-        let measure = |monitor: Listed| Measure {
-            latest: latest.remove(&monitor.id).filter(|_| monitor.status != Status::Paused),
-            monitor,
+        let mut by_location = self.runtime.latest_by_location().0;
+        let (monitors, locations) = (db.all_statuses().await?, db.locations().await?);
+        let mut links = db.links(&monitors.iter().map(|it| it.id).collect::<Vec<_>>()).await?;
+        let online =
+            locations.iter().filter(|it| it.presence(self.clock.now()) == Presence::Online);
+        let online: HashSet<_> = online.map(|it| &it.name).collect();
+        let measure = |monitor: Listed| {
+            let links = links.remove(&monitor.id).unwrap_or_default();
+            let is_active = monitor.status != Status::Paused;
+            let mut by_location = by_location.remove(&monitor.id).unwrap_or_default();
+            by_location
+                .retain(|it, _| is_active && links.locations.contains(it) && online.contains(it));
+            let latest = latest.remove(&monitor.id).filter(|_| is_active);
+            Measure { monitor, tags: links.tags, latest, by_location }
         };
         Ok(Measures {
             vitals: self.runtime.vitals(),
             troubles: db.troubles().await?,
             channels: db.channel_health().await?,
-            monitors: db.all_statuses().await?.into_iter().map(measure).collect(),
+            monitors: monitors.into_iter().map(measure).collect(),
+            locations,
         })
     }
 }

@@ -1,6 +1,7 @@
 //! Charts, as SVG that stretches to its box. Their words are HTML, so that they do not stretch.
 
 use std::fmt::Write;
+use std::ops::Range;
 use std::time::Duration;
 
 use askama::Template;
@@ -44,6 +45,23 @@ pub fn strip(slots: &[Slot]) -> Markup {
         write!(svg, r#"<path class="{state}" d="{bars}"/>"#).expect("a string takes any text");
     }
     Safe(svg + "</svg>")
+}
+
+/// A row's response times, up to `top`. A time without an answer breaks the line and is marked.
+pub fn line(times: &[(Time, Option<u32>)], span: Range<Time>, top: u32) -> Markup {
+    let whole = span.end.since(span.start).as_secs_f64().max(1.0);
+    let (mut answered, mut failed, mut pen) = (String::new(), String::new(), 'M');
+    for (at, millis) in times {
+        let across = 240.0 - 240.0 * span.end.since(*at).as_secs_f64() / whole;
+        match millis.map(|millis| 32.0 - 32.0 * f64::from(millis) / f64::from(top.max(1))) {
+            Some(down) => answered += &format!("{pen}{across:.0} {down:.1}h0"),
+            None => failed += &format!("M{across:.0} 32v-5"),
+        }
+        pen = if millis.is_some() { 'L' } else { 'M' };
+    }
+    Safe(format!(
+        r#"<svg class="line" viewBox="0 0 240 32" aria-hidden="true"><path class="grid" d="M0 32h240"/><path d="{answered}"/><path class="failed" d="{failed}"/></svg>"#
+    ))
 }
 
 #[derive(Template)]

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use askama::filters::Safe;
 use belfry_domain::incident::Stage;
+use belfry_domain::location::Presence;
 use belfry_domain::maintenance::WindowState;
 use belfry_domain::monitor::Status;
 use belfry_domain::status::EventKind;
@@ -144,6 +145,11 @@ tones! {
         Self::Published => Status::Up,
         Self::Pending | Self::Drafted | Self::DryRun => Status::Unknown,
         Self::Failed => Status::Down,
+    }
+    Presence {
+        Self::Online => Status::Up,
+        Self::Waiting => Status::Unknown,
+        Self::Silent => Status::Down,
     }
     WindowState {
         Self::Active => Status::Maintenance,

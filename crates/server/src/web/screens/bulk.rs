@@ -5,12 +5,14 @@ use axum::routing::post;
 use belfry_domain::id::MonitorId;
 use belfry_ops::alerts::channels::ListChannels;
 use belfry_ops::dashboard::GetOverview;
+use belfry_ops::locations::ListLocations;
 use belfry_ops::monitors::{BulkEdit, DeleteMonitor, PauseMonitor, ResumeMonitor};
 use belfry_ops::{Error, Limit, Operation, Ops};
 use itertools::Itertools;
 use serde_json::{Map, Value, json};
 
 use super::form;
+use super::pieces::location_choices;
 use crate::web::browser::link;
 use crate::web::buttons::refusal;
 use crate::web::form::{Field, Fields, Form, FormScreen, Kind, object};
@@ -74,14 +76,20 @@ async fn edit(visit: Visit) -> Outcome {
         Field::new("add_channels", "Also alert", channels.clone()),
         Field::new("remove_channels", "No longer alert", channels),
     ]);
+    let locations = location_choices(&visit.query(ListLocations {}).await?.data);
+    let moves =
+        [("add_locations", "Also check from"), ("remove_locations", "No longer check from")];
+    let moves =
+        moves.map(|(name, label)| Field::new(name, label, Kind::Several(locations.clone())));
+    let fields = fields.and(moves.into_iter().filter(|_| locations.len() > 1));
     let mut form = Form::new(&visit, fields, &(), "Change them");
     if form.is_submitted() {
         let mut set = form.values.clone();
-        for subject in ["tags", "channels"] {
+        for subject in ["tags", "channels", "locations"] {
             let [add, remove] =
                 ["add", "remove"].map(|verb| set.shift_remove(&format!("{verb}_{subject}")));
+            let is_wanted = [&add, &remove].into_iter().flatten().any(|it| *it != json!([]));
             let change = json!({ "add": add, "remove": remove });
-            let is_wanted = change != json!({ "add": [], "remove": [] });
             set.extend(is_wanted.then(|| (subject.to_owned(), change)));
         }
         input.insert("set".into(), set.into());

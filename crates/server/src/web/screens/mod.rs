@@ -13,6 +13,7 @@ mod maintenance;
 mod monitor;
 mod monitor_fields;
 mod monitor_form;
+mod monitor_locations;
 mod monitor_picker;
 mod pages;
 mod pieces;

@@ -8,6 +8,7 @@ use belfry_checks::MonitorType;
 use belfry_domain::Time;
 use belfry_domain::check::Detail;
 use belfry_domain::diagnosis::Diagnosis;
+use belfry_domain::history::SERVER;
 use belfry_domain::id::{CheckId, MonitorId, OutageId};
 use belfry_domain::monitor::Status;
 use belfry_domain::status::EventKind;
@@ -25,6 +26,7 @@ use belfry_ops::{Cursor, Error, Limit, List, Ops};
 
 use super::first_steps::FirstSteps;
 use super::monitor_fields::is_polled;
+use super::monitor_locations::LocationRows;
 use super::pieces::{Evidence, Reply, Snippet};
 use crate::web::buttons::{button, button_to};
 use crate::web::charts::{Columns, Days, Waterfall};
@@ -61,7 +63,10 @@ pub fn routes() -> Router<Ops> {
 struct MonitorScreen<'a> {
     visit: &'a Visit,
     monitor: &'a MonitorView,
-    why: Explanation,
+    why: &'a Explanation,
+    locations: Option<LocationRows<'a>>,
+    /// The one that the chart and the checks are narrowed to.
+    location: Option<String>,
     alert: Option<OpenAlert>,
     muted_until: Option<Time>,
     /// The names of those that it alerts.
@@ -79,14 +84,19 @@ struct MonitorScreen<'a> {
 async fn monitor(Path(id): Path<MonitorId>, visit: Visit) -> Outcome {
     let (monitor, now) = (visit.query(GetMonitor { id }).await?, visit.ops.clock.now());
     let days = visit.parameter("days").unwrap_or(0);
-    let latency = visit
-        .query(LatencySummary { id, days: Some(days.max(1)), location: None, split: false })
-        .await?;
-    let limit = Limit(CHARTED_CHECKS);
-    let mut checks = visit
-        .query(ListHeartbeats { id, since: None, location: None, limit, cursor: None })
-        .await?
-        .data;
+    let location: Option<String> = visit.parameter("location");
+    let why = visit.query(WhyIsItDown { id }).await?;
+    let uptime = visit.query(GetUptime { id, days: Some(90) }).await?;
+    let (split, within) = (days > 0, Some(days.max(1)));
+    let latency =
+        visit.query(LatencySummary { id, days: within, location: location.clone(), split }).await?;
+    let mut checks = list_checks(&visit, id, location.clone(), CHARTED_CHECKS).await?.data;
+    let mut locations = None;
+    if !why.locations.is_empty() {
+        let lined = if split { 0 } else { CHARTED_CHECKS * why.locations.len() as u32 };
+        let lined = list_checks(&visit, id, None, lined).await?.data;
+        locations = Some(LocationRows::new(&visit, &why.locations, &lined, &latency, &uptime));
+    }
     let chart = match days {
         0 => Columns::of_checks(&checks, CHARTED_CHECKS.into(), now),
         1 | 2 => Columns::of_periods(&latency, HOUR, now),
@@ -107,11 +117,13 @@ async fn monitor(Path(id): Path<MonitorId>, visit: Visit) -> Outcome {
     let screen = MonitorScreen {
         visit: &visit,
         monitor: &monitor,
-        why: visit.query(WhyIsItDown { id }).await?,
+        why: &why,
+        locations,
+        location,
         alert: alerts.data.pop().filter(|alert| alert.monitor_id == id && alert.standing.is_some()),
         muted_until: mutes.iter().find(|mute| mute.monitor_id == Some(id)).map(|mute| mute.ends_at),
         channels: channels.into_iter().map(|channel| channel.name).collect(),
-        uptime: visit.query(GetUptime { id, days: Some(90) }).await?,
+        uptime,
         days,
         latency,
         chart,
@@ -132,6 +144,23 @@ impl MonitorScreen<'_> {
         self.why.monitor.brief.monitor_type.parse().is_ok_and(is_polled)
     }
 
+    fn is_checked_here(&self) -> bool {
+        self.is_polled() && self.monitor.links.locations.iter().any(|it| it == SERVER)
+    }
+
+    /// Nothing for a monitor with one location.
+    fn quorum(&self) -> String {
+        match (self.monitor.links.locations.len(), self.monitor.rules.quorum) {
+            (1, _) => String::new(),
+            (all, Some(quorum)) => format!(", at {quorum} of its {all} locations"),
+            (all, None) => format!(", at a majority of its {all} locations"),
+        }
+    }
+
+    fn everywhere(&self) -> String {
+        self.visit.here_with(&[("location", "")])
+    }
+
     /// Maintenance and pauses are not dated by checks.
     fn since(&self) -> Option<Time> {
         let outage = self.why.ongoing_outage.as_ref().map(|outage| outage.started_at);
@@ -148,6 +177,16 @@ impl MonitorScreen<'_> {
         let to = |days: u32| self.visit.here_with(&[("days", &days.to_string())]);
         RANGES.into_iter().map(move |(days, label)| (label, to(days), days == self.days))
     }
+}
+
+async fn list_checks(
+    visit: &Visit,
+    id: MonitorId,
+    location: Option<String>,
+    limit: u32,
+) -> Result<List<Heartbeat>, Error> {
+    let (limit, cursor) = (Limit(limit), visit.cursor());
+    visit.query(ListHeartbeats { id, since: None, location, limit, cursor }).await
 }
 
 /// Without the recoveries, since each outage shows its own end.
@@ -170,14 +209,8 @@ struct Past {
 }
 
 async fn checks(Path(id): Path<MonitorId>, visit: Visit) -> Outcome {
-    let list = ListHeartbeats {
-        id,
-        since: None,
-        location: None,
-        limit: Limit(100),
-        cursor: visit.cursor(),
-    };
-    let List { data: checks, next_cursor } = visit.query(list).await?;
+    let List { data: checks, next_cursor } =
+        list_checks(&visit, id, visit.parameter("location"), 100).await?;
     let (monitor, more) = (visit.query(GetMonitor { id }).await?, visit.more(&next_cursor));
     visit.show("Checks", &Past { monitor, title: "Checks", checks, events: Vec::new(), more }).await
 }

@@ -4,14 +4,17 @@
 use belfry_checks::{MonitorType, Settings};
 use belfry_domain::id::MonitorId;
 use belfry_ops::alerts::channels::ChannelView;
+use belfry_ops::locations::LocationView;
 use belfry_ops::monitors::MonitorFields;
 use serde_json::json;
 
 use super::monitor_picker::MonitorPicker;
+use super::pieces::location_choices;
 use crate::web::form::{Field, Fields, Kind};
 use crate::web::show::Sentence;
 
-const FIRST: [&str; 5] = ["monitor_type", "target", "name", "interval_seconds", "notifications"];
+const FIRST: [&str; 7] =
+    ["monitor_type", "target", "name", "interval_seconds", "locations", "quorum", "notifications"];
 const ALERTING: [&str; 6] = [
     "escalation",
     "escalation_minutes",
@@ -35,6 +38,7 @@ pub fn fields(
     id: Option<MonitorId>,
     picker: &MonitorPicker,
     channels: &[ChannelView],
+    locations: &[LocationView],
 ) -> Fields {
     let own = monitor_type.fields();
     let has_auth_method = own.iter().any(|name| name == "auth_method");
@@ -44,6 +48,7 @@ pub fn fields(
         "timeout_seconds" | "retry_interval_seconds" | "expiry_notify" | "expiry_days" => {
             is_polled(monitor_type)
         }
+        "locations" | "quorum" => is_polled(monitor_type) && locations.len() > 1,
         "interval_seconds" => is_polled(monitor_type) || monitor_type == MonitorType::Push,
         _ if has_auth_method
             && let Some((_, method)) =
@@ -71,7 +76,7 @@ pub fn fields(
         {
             (2, 1)
         }
-        None => (4, 1),
+        None => (FIRST.len() - 1, 1),
     };
     fields.0.sort_by_key(place);
     fields
@@ -81,6 +86,11 @@ pub fn fields(
             Field { is_required: false, ..it }.helped("The target's host, when empty.")
         })
         .with("interval_seconds", |it| it.helped(""))
+        .with("locations", |it| {
+            it.labelled("Check from")
+                .helped("")
+                .shown_as(Kind::Several(location_choices(locations)))
+        })
         .with("query", |it| it.shown_as(Kind::LongText))
         .with("payload", |it| it.shown_as(Kind::LongText))
         .with("auth_method", |it| it.labelled("Method").redrawing())

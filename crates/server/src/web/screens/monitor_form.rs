@@ -10,6 +10,7 @@ use belfry_domain::monitor::{Rules, Status};
 use belfry_domain::secret;
 use belfry_net::Endpoint;
 use belfry_ops::alerts::channels::ListChannels;
+use belfry_ops::locations::ListLocations;
 use belfry_ops::monitors::{
     CreateMonitor, GetMonitor, MonitorFields, MonitorView, ReplaceMonitor, TestMonitor, Trial,
 };
@@ -78,6 +79,7 @@ async fn edit(id: Option<Path<MonitorId>>, visit: Visit) -> Outcome {
     let id = id.map(|Path(id)| id);
     let picker = MonitorPicker::load(&visit).await?;
     let channels = visit.query(ListChannels::default()).await?.data;
+    let locations = visit.query(ListLocations {}).await?.data;
     let initial = match id {
         Some(id) => values_of(&visit.query(GetMonitor { id }).await?, &picker),
         None => {
@@ -87,11 +89,12 @@ async fn edit(id: Option<Path<MonitorId>>, visit: Visit) -> Outcome {
     };
     let monitor_type = visit.chosen("monitor_type", &initial).unwrap_or_default();
     let auth_method: String = visit.chosen("auth_method", &initial).unwrap_or_default();
-    let fields = fields(monitor_type, &auth_method, id, &picker, &channels);
+    let fields = fields(monitor_type, &auth_method, id, &picker, &channels, &locations);
     let mut form =
         Form::new(&visit, fields, &initial, if id.is_some() { "Save" } else { "Add the monitor" });
     if is_polled(monitor_type) {
-        form = form.with_button(TEST, "Test");
+        form = form
+            .with_button(TEST, if locations.len() > 1 { "Test from the server" } else { "Test" });
     }
 
     let mut trial = None;

@@ -6,6 +6,8 @@ use belfry_domain::check::Detail;
 use belfry_domain::diagnosis::{Aspect, Diagnosis};
 use belfry_domain::incident::Stage;
 use belfry_domain::monitor::Status;
+use belfry_ops::locations::LocationView;
+use serde_json::Value;
 
 use crate::web::charts::Waterfall;
 use crate::web::form::{Field, Kind};
@@ -81,4 +83,13 @@ impl HtmlSafe for PublicWords<'_> {}
 pub fn notify_field() -> Field {
     let field = Field::new("notify", "Notify subscribers", Kind::Flag);
     field.helped("Nobody is sent anything unless you tick this.")
+}
+
+/// Each location's name, and how a form offers it.
+pub fn location_choices(locations: &[LocationView]) -> Vec<(Value, String)> {
+    let choice = |LocationView { name, label, .. }: &LocationView| {
+        let shown = if label.is_empty() { name.clone() } else { format!("{name} ({label})") };
+        (name.as_str().into(), shown)
+    };
+    locations.iter().map(choice).collect()
 }

@@ -4,6 +4,7 @@ mod access;
 mod assistants;
 mod configuration;
 mod general;
+mod locations;
 mod tags;
 
 use askama::Template;
@@ -16,13 +17,14 @@ use crate::web::form::Form;
 use crate::web::guard::Outcome;
 use crate::web::visit::Visit;
 
-const PARTS: [(&str, &str, Role); 9] = [
+const PARTS: [(&str, &str, Role); 10] = [
     ("General", "settings", Role::Admin),
     ("Users", "settings/users", Role::Admin),
     ("Single sign-on", "settings/oidc", Role::Admin),
     ("API tokens", "settings/tokens", Role::Admin),
     ("MCP and AI assistants", "settings/assistants", Role::Viewer),
     ("Model", "settings/model", Role::Viewer),
+    ("Locations", "settings/locations", Role::Viewer),
     ("Tags", "settings/tags", Role::Editor),
     ("Configuration", "settings/configuration", Role::Admin),
     ("Audit log", "settings/audit", Role::Admin),
@@ -33,6 +35,7 @@ pub fn routes() -> Router<Ops> {
         .merge(general::routes())
         .merge(access::routes())
         .merge(assistants::routes())
+        .merge(locations::routes())
         .merge(tags::routes())
         .merge(configuration::routes())
 }

@@ -1,18 +1,19 @@
 //! `/metrics`: Belfry's own series, and Uptime Kuma's so that its dashboards keep working.
 
+mod monitors;
+
 use std::fmt;
 use std::time::Duration;
 
 use axum::extract::State;
 use axum::response::{IntoResponse, Response};
+use belfry_domain::Time;
 use belfry_domain::access::Door;
-use belfry_domain::check::{Certificate, Expiring};
+use belfry_domain::location::Presence;
 use belfry_domain::monitor::Status;
-use belfry_domain::status::{Trouble, days_left};
+use belfry_domain::status::Trouble;
 use belfry_domain::word::Word;
-use belfry_domain::{Cause, Time};
-use belfry_net::Endpoint;
-use belfry_ops::health::{Measure, Measures};
+use belfry_ops::health::Measures;
 use belfry_ops::runtime::Throughput;
 use belfry_ops::{Error, Ops};
 use http::header::{CONTENT_TYPE, WWW_AUTHENTICATE};
@@ -63,7 +64,9 @@ impl Collector for Scrape {
         let mut out = Families(encoder);
         self.encode_engine(&mut out)?;
         self.encode_channels(&mut out)?;
-        self.encode_monitors(&mut out)
+        self.encode_locations(&mut out)?;
+        self.encode_monitors(&mut out)?;
+        self.encode_monitors_by_location(&mut out)
     }
 }
 
@@ -144,71 +147,13 @@ impl Scrape {
         Ok(())
     }
 
-    fn encode_monitors(&self, out: &mut Families) -> fmt::Result {
-        let mut add = |name, help, value: &dyn Fn(&Measure) -> Option<i64>| {
-            let monitors = self.measures.monitors.iter();
-            out.add(
-                name,
-                help,
-                Gauge,
-                monitors.filter_map(|it| value(it).map(|value| (labels(it), value))),
-            )
-        };
-        add(
-            "monitor_status",
-            "0 down, 1 up or degraded, 2 pending, 3 maintenance",
-            &|it| match it.monitor.status {
-                Status::Down => Some(0),
-                Status::Up | Status::Degraded => Some(1),
-                Status::Pending => Some(2),
-                Status::Maintenance => Some(3),
-                Status::Unknown | Status::Paused => None,
-            },
-        )?;
-        add(
-            "monitor_response_time",
-            "Of the latest check in ms, or -1 without an answer",
-            &|it| Some(it.latest.as_ref()?.response_ms.map_or(-1, i64::from)),
-        )?;
-        add("monitor_cert_days_remaining", "Whole days until the certificate expires", &|it| {
-            Some(days_left(expiring(it, Expiring::Certificate)?, self.now))
-        })?;
-        add("monitor_domain_days_remaining", "Whole days until the registration ends", &|it| {
-            Some(days_left(expiring(it, Expiring::Domain)?, self.now))
-        })?;
-        add("monitor_cert_is_valid", "0 when the certificate has expired or was refused", &|it| {
-            use Cause::{TlsExpired, TlsNameMismatch, TlsUntrusted};
-            let latest = it.latest.as_ref()?;
-            let was_refused =
-                matches!(latest.cause, Some(TlsExpired | TlsNameMismatch | TlsUntrusted));
-            Some(
-                (self.now < expiring(it, Expiring::Certificate)?.expires_at && !was_refused).into(),
-            )
-        })
+    fn encode_locations(&self, out: &mut Families) -> fmt::Result {
+        let probes = self.measures.locations.iter().filter(|it| !it.is_server());
+        let online = probes.map(|it| {
+            ([("location", &it.name)], (it.presence(self.now) == Presence::Online).into())
+        });
+        out.add("belfry_location_online", "0 while its probe is not heard from", Gauge, online)
     }
-}
-
-fn expiring(measure: &Measure, kind: Expiring) -> Option<&Certificate> {
-    measure.latest.as_ref()?.certificate.as_deref().filter(|it| it.kind == kind)
-}
-
-/// Uptime Kuma's, with its `null` for what does not apply.
-fn labels(Measure { monitor, .. }: &Measure) -> impl EncodeLabelSet + use<> {
-    let target = Some(monitor.target.clone()).filter(|target| !target.is_empty());
-    let [url, hostname, port] = match Endpoint::parse(&monitor.target, None) {
-        _ if monitor.target.contains("://") => [target, None, None],
-        Some(Endpoint { host, port }) => [None, Some(host.to_string()), Some(port.to_string())],
-        None => [None, target, None],
-    }
-    .map(|value| value.unwrap_or_else(|| "null".into()));
-    [
-        ("monitor_id", monitor.id.to_string()),
-        ("monitor_name", monitor.name.clone()),
-        ("monitor_type", monitor.monitor_type.clone()),
-        ("monitor_url", url),
-        ("monitor_hostname", hostname),
-        ("monitor_port", port),
-    ]
 }
 
 struct Families<'a>(DescriptorEncoder<'a>);
