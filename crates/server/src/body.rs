@@ -22,3 +22,27 @@ pub async fn read(body: Body, largest: usize) -> Result<Bytes, (StatusCode, Stri
     let bytes = read.map_err(|_| too_large())?;
     Ok(bytes.slice_ref(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes)))
 }
+
+#[cfg(test)]
+mod tests {
+    use std::io;
+
+    use futures_util::{StreamExt, stream};
+    use tokio::time::Instant;
+
+    use super::*;
+
+    fn endless() -> impl futures_util::Stream<Item = io::Result<&'static str>> {
+        stream::repeat("chunk").map(Ok)
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn a_body_that_never_ends_or_stalls_is_given_up_on() {
+        let status = async |body| read(body, 100).await.unwrap_err().0;
+        assert_eq!(status(Body::from_stream(endless())).await, 413);
+
+        let (stalling, began) = (endless().take(1).chain(stream::pending()), Instant::now());
+        assert_eq!(status(Body::from_stream(stalling)).await, 408);
+        assert_eq!(began.elapsed(), PATIENCE);
+    }
+}

@@ -1,11 +1,11 @@
-use belfry_domain::id::PageId;
+use belfry_domain::id::{MonitorId, PageId};
 use belfry_domain::monitor::Status;
 use belfry_domain::status::Trouble;
 use belfry_domain::time::{DAY, HOUR, MINUTE};
 use belfry_ops::Actor;
-use belfry_ops::public::Reach;
+use belfry_ops::public::{Figure, Period, Reach};
 use belfry_pages::snapshot::State::{self, Degraded, MajorOutage, Operational, Unknown};
-use belfry_pages::{Document, Placement};
+use belfry_pages::{Badge, Document, Placement};
 use serde_json::json;
 
 use crate::acme::acme;
@@ -114,4 +114,18 @@ async fn an_unpublished_page_has_only_a_preview() {
     assert!(ops.listings().await.unwrap().1.is_empty());
     assert!(ops.listed_monitors().await.unwrap().is_empty());
     assert_eq!(ops.preview(&Actor::local(), PageId(1)).await.unwrap().page.title, "Acme");
+}
+
+#[tokio::test]
+async fn a_page_that_hides_uptime_has_none_in_its_badges() {
+    let fixture = acme().await;
+    fixture.observe(1, Status::Up, |_| {}).await;
+    fixture.clock.advance(HOUR);
+    for (is_shown, percent) in [(true, Some(100.0)), (false, None)] {
+        fixture.call("update_status_page", json!({ "id": 1, "show_uptime": is_shown })).await;
+        let shown = fixture.publication(Reach::Recent).await;
+        let badge = fixture.ops.badge(&shown, MonitorId(1), Figure::Uptime, Period::Day).await;
+        let expected = Badge::uptime(&shown.snapshot.page, "24h", percent);
+        assert_eq!(badge.unwrap().to_string(), expected.to_string());
+    }
 }
