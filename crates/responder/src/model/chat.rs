@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use belfry_domain::secret::scrub;
 use belfry_domain::text::shorten;
-use belfry_net::{Chooser, Clock, Failure, Network, Reply};
+use belfry_net::{Chooser, Clock, Failure, Network, Outbound, Reply};
 use genai::adapter::AdapterKind;
 use genai::chat::{ChatOptions, ChatRequest, ChatResponse, JsonSpec, ReasoningEffort, StopReason};
 use genai::resolver::{AuthData, Endpoint};
@@ -13,6 +13,7 @@ use genai::{Client, Error, ModelIden, ServiceTarget, webc};
 use serde_json::{Value, json};
 use tokio::time::{Instant, sleep, timeout_at};
 
+use super::forwarder::{self, Forwarder};
 use super::settings::{Api, Provider, SettingsError};
 use crate::words::ModelRun;
 
@@ -22,15 +23,18 @@ const RETRY_DELAYS: [Duration; 2] = [Duration::from_millis(250), Duration::from_
 
 pub struct Chat {
     client: Client,
+    http: Outbound,
     provider: Provider,
 }
 
 impl Chat {
     pub fn new(provider: Provider, network: &Network) -> Result<Self, SettingsError> {
-        let http = network.http(Chooser::Operator).client_for(&provider.base_url);
-        let http = http.map_err(|refusal| SettingsError::NotPermitted(refusal.to_string()))?;
-        let client = Client::builder().with_reqwest(http.clone()).build();
-        Ok(Self { client: client.expect("with its HTTP client given, it cannot fail"), provider })
+        let http = network.http(Chooser::Operator).clone();
+        let bare = http.client_for(&provider.base_url);
+        let bare = bare.map_err(|refusal| SettingsError::NotPermitted(refusal.to_string()))?;
+        let client = Client::builder().with_reqwest(bare.clone()).build();
+        let client = client.expect("with its HTTP client given, it cannot fail");
+        Ok(Self { client, http, provider })
     }
 
     pub fn model(&self) -> &str {
@@ -46,7 +50,11 @@ impl Chat {
         run: &mut ModelRun,
     ) -> Result<ChatResponse, String> {
         let options = self.options(request, schema);
-        let reply = timeout_at(deadline, self.send(request, &options, deadline)).await;
+        // A little past the deadline, so that the deadline is what explains a silence.
+        let patience = deadline.duration_since(Instant::now()) + Duration::from_secs(1);
+        let door = Forwarder::open(&self.http, &self.provider.base_url, patience).await;
+        let door = door.map_err(|error| format!("could not be asked: {error}"))?;
+        let reply = timeout_at(deadline, self.send(&door, request, &options, deadline)).await;
         let reply = reply.map_err(|_| "did not answer in time")?;
         let checked = reply.map_err(|error| describe(&error)).and_then(|reply| {
             let tokens = |count: Option<i32>| u64::try_from(count.unwrap_or(0)).unwrap_or(0);
@@ -61,17 +69,21 @@ impl Chat {
 
     async fn send(
         &self,
+        door: &Forwarder,
         request: &ChatRequest,
         options: &ChatOptions,
         deadline: Instant,
     ) -> Result<ChatResponse, Box<Error>> {
         let mut delays = RETRY_DELAYS.into_iter();
         loop {
-            let error =
-                match self.client.exec_chat(self.target(), request.clone(), Some(options)).await {
-                    Ok(reply) => return Ok(reply),
-                    Err(error) => error,
-                };
+            let error = match self
+                .client
+                .exec_chat(self.target(door), request.clone(), Some(options))
+                .await
+            {
+                Ok(reply) => return Ok(reply),
+                Err(error) => error,
+            };
             match delays.next().and_then(|usual| retry_delay(&error, usual)) {
                 Some(delay) if delay < deadline.duration_since(Instant::now()) => {
                     sleep(delay).await
@@ -81,14 +93,14 @@ impl Chat {
         }
     }
 
-    fn target(&self) -> ServiceTarget {
-        let Provider { api, base_url, model, key } = &self.provider;
+    fn target(&self, door: &Forwarder) -> ServiceTarget {
+        let Provider { api, model, key, .. } = &self.provider;
         let adapter = match api {
             Api::ChatCompletions => AdapterKind::OpenAI,
             Api::Anthropic => AdapterKind::Anthropic,
         };
         ServiceTarget {
-            endpoint: Endpoint::from_owned(base_url.as_str()),
+            endpoint: Endpoint::from_owned(door.base_url.as_str()),
             // The library insists on a key, and a local server ignores it.
             auth: AuthData::from_single(if key.is_empty() { "none" } else { key.expose() }),
             model: ModelIden::new(adapter, model.as_str()),
@@ -165,6 +177,11 @@ fn retry_delay(error: &Error, usual: Duration) -> Option<Duration> {
 fn describe(error: &Error) -> String {
     match error {
         Error::WebModelCall { webc_error, .. } => match webc_error {
+            webc::Error::ResponseFailedStatus { body, headers, .. }
+                if headers.contains_key(forwarder::FAILED) =>
+            {
+                body.clone()
+            }
             webc::Error::ResponseFailedStatus { status, body, .. } => {
                 format!("answered HTTP {}: {body}", status.as_u16())
             }

@@ -3,8 +3,9 @@
 
 mod chat;
 mod decision;
+mod forwarder;
 mod investigation;
-mod masking;
+pub mod masking;
 mod prompt;
 mod settings;
 

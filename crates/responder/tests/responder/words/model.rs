@@ -138,6 +138,15 @@ async fn a_reply_that_is_not_a_finished_answer_is_discarded() {
 }
 
 #[tokio::test]
+async fn a_reply_of_any_status_is_read_only_up_to_a_limit() {
+    let flood = "x".repeat(1 << 20);
+    for turn in [Turn::Say(flood.clone()), Turn::fail(400, &flood)] {
+        let model = ScriptedModel::deciding([turn]).await;
+        assert_built_in(&write(&settings(&model)).await, "larger than 1 MiB");
+    }
+}
+
+#[tokio::test]
 async fn a_passing_failure_is_retried_twice() {
     let busy = || Turn::Reply(529, vec![("retry-after-ms", "1")], json!({}));
     let model = ScriptedModel::deciding([busy(), busy(), Turn::decide(TITLE, TRUE)]).await;
