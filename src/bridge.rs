@@ -10,10 +10,14 @@ use base64::prelude::BASE64_STANDARD;
 use reqwest::header::{ACCEPT, RETRY_AFTER};
 use reqwest::{Method, RequestBuilder};
 use serde_json::{Value, json};
-use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, stdin, stdout};
+use tokio::io::{
+    AsyncBufRead, AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader, stdin, stdout,
+};
 
 use crate::remote::{self, Remote};
 
+/// More than a server takes, so that it is usually the one to refuse, and with the request's id.
+const LONGEST_LINE: usize = 1 << 20;
 const LARGEST_REPLY: usize = 8 << 20;
 const VERSION_HEADER: &str = "MCP-Protocol-Version";
 
@@ -51,8 +55,8 @@ type Trouble = (i32, String);
 
 impl Bridge {
     async fn run(mut self) -> Result<()> {
-        let (mut lines, mut output) = (BufReader::new(stdin()).split(b'\n'), stdout());
-        while let Some(line) = lines.next_segment().await? {
+        let (mut input, mut output) = (BufReader::new(stdin()), stdout());
+        while let Some(line) = next_line(&mut input).await? {
             if let Some(reply) = self.answer(&line).await {
                 output.write_all(format!("{reply}\n").as_bytes()).await?;
                 output.flush().await?;
@@ -63,6 +67,9 @@ impl Bridge {
 
     async fn answer(&mut self, line: &[u8]) -> Option<Value> {
         let error = |id: &Value, (code, message): Trouble| json!({ "jsonrpc": "2.0", "id": id, "error": { "code": code, "message": message } });
+        if line.len() > LONGEST_LINE {
+            return Some(error(&Value::Null, (-32600, "the message is larger than 1 MiB".into())));
+        }
         let message: Value = match serde_json::from_slice(line) {
             Ok(message) => message,
             Err(_) if line.trim_ascii().is_empty() => return None,
@@ -135,6 +142,22 @@ impl Bridge {
         let request = request.header(ACCEPT, "application/json, text/event-stream");
         let headers = headers.into_iter().filter_map(|(name, value)| Some((name, encoded(value?))));
         headers.fold(request, |request, (name, value)| request.header(name, value))
+    }
+}
+
+/// Of a line that is too long, only enough is kept to show that.
+async fn next_line(input: &mut (impl AsyncBufRead + Unpin)) -> Result<Option<Vec<u8>>> {
+    let mut line = None;
+    loop {
+        let mut piece = Vec::new();
+        if (&mut *input).take(LONGEST_LINE as u64 + 1).read_until(b'\n', &mut piece).await? == 0 {
+            return Ok(line);
+        }
+        let has_ended = piece.ends_with(b"\n");
+        line.get_or_insert(piece);
+        if has_ended {
+            return Ok(line);
+        }
     }
 }
 

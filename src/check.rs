@@ -15,7 +15,7 @@ use belfry_domain::word::Word;
 use belfry_net::{Clock, Endpoint, Network};
 use serde_json::{Map, Value, json};
 
-use crate::network;
+use crate::{file, network};
 
 const FAILED: u8 = 1;
 /// The same as for a mistake in the flags.
@@ -107,7 +107,8 @@ fn field(assignment: &str) -> Result<(String, Value)> {
     let (name, value) = assignment.split_once('=').context("--set takes FIELD=VALUE")?;
     let value = match value.strip_prefix('@') {
         Some(path) => {
-            let text = std::fs::read_to_string(path);
+            let bytes = file::read(path, file::LARGEST_SETTING);
+            let text = bytes.and_then(|bytes| std::io::read_to_string(bytes.as_slice()));
             text.with_context(|| format!("{name}: cannot read its file"))?.trim_end().to_owned()
         }
         None => value.to_owned(),

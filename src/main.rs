@@ -3,10 +3,12 @@
 mod backup;
 mod bridge;
 mod check;
+mod completions;
 mod config;
 mod data;
 mod demo;
 mod eval;
+mod file;
 mod listening;
 mod logging;
 mod mock;
@@ -69,6 +71,8 @@ enum Command {
     /// List the users in the local data, or reset a lost password
     #[command(subcommand)]
     User(user::Command),
+    /// Print the script that completes these commands in a shell
+    Completions(completions::Args),
 }
 
 fn main() -> ExitCode {
@@ -106,13 +110,15 @@ impl Command {
             Self::User(command) => command.run().await?,
             Self::Page(command) => command.run().await?,
             Self::Token(command) => command.run().await?,
+            Self::Completions(args) => args.run()?,
         }
         Ok(ExitCode::SUCCESS)
     }
 }
 
 fn read_dotenv() -> Result<()> {
-    match dotenvy::from_path(".env") {
+    let text = file::read(".env", file::LARGEST_SETTING).map_err(dotenvy::Error::Io);
+    match text.and_then(|text| dotenvy::from_read(text.as_slice())) {
         Err(error) if error.not_found() => Ok(()),
         // The library's message quotes the line, which may hold a secret.
         Err(dotenvy::Error::LineParse(line, _)) => {

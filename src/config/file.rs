@@ -16,8 +16,8 @@ pub struct File {
 impl File {
     /// UTF-8, or UTF-16 with a byte-order mark, as Windows shells write it.
     pub fn read(path: &Path) -> Result<Self> {
-        let bytes =
-            std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
+        let bytes = crate::file::read(path, config::LARGEST);
+        let bytes = bytes.with_context(|| format!("cannot read {}", path.display()))?;
         let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
         anyhow::ensure!(!is_malformed, "{} is not UTF-8 text; save it as UTF-8", path.display());
         Ok(Self { path: path.to_owned(), text: text.into_owned() })
