@@ -6,6 +6,11 @@ use std::ops::RangeInclusive;
 use itertools::Itertools;
 use serde::{Deserialize, Deserializer};
 
+use crate::text::shorten;
+
+/// A parent may be a key that the input made up, and is repeated in every problem under it.
+const LONGEST_PARENT: usize = 200;
+
 /// Reads typed input, naming the field at fault.
 pub fn parse<'de, T: Deserialize<'de>>(input: impl Deserializer<'de>) -> Result<T, Problems> {
     serde_path_to_error::deserialize(input).map_err(|error| {
@@ -64,6 +69,9 @@ pub struct Problem {
 pub struct Problems(pub Vec<Problem>);
 
 impl Problems {
+    /// Later ones are dropped, so that a long list of mistakes does not make a longer reply.
+    pub const MOST: usize = 200;
+
     pub fn one(field: impl Into<String>, reason: impl Into<String>) -> Self {
         Self(vec![Problem { field: field.into(), reason: reason.into() }])
     }
@@ -73,7 +81,8 @@ impl Problems {
     }
 
     pub fn extend(&mut self, more: Self) {
-        self.0.extend(more.0);
+        let room = Self::MOST.saturating_sub(self.0.len());
+        self.0.extend(more.0.into_iter().take(room));
     }
 
     /// The value of `result`, or else its problems are added to these.
@@ -84,7 +93,7 @@ impl Problems {
     /// The same problems, seen from the input that holds theirs at `parent`.
     pub fn under(mut self, parent: &str) -> Self {
         for problem in &mut self.0 {
-            problem.field = join(parent, &problem.field);
+            problem.field = join(&shorten(parent, LONGEST_PARENT), &problem.field);
         }
         self
     }

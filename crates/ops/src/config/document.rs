@@ -8,6 +8,8 @@ use super::Format;
 
 /// In bytes; room for some 200,000 monitors.
 pub const LARGEST: usize = 32 << 20;
+/// Each takes some 70 bytes once read, and can be written in two.
+const MOST_NODES: usize = 5_000_000;
 
 /// An object, whose sections are not yet checked.
 pub fn parse(text: &str) -> Result<Value, Problems> {
@@ -16,6 +18,10 @@ pub fn parse(text: &str) -> Result<Value, Problems> {
             "",
             format!("the document is larger than {} MiB", LARGEST >> 20),
         ));
+    }
+    // The JSON reader has no budget, so its values are counted beforehand, by what parts them.
+    if text.matches([',', '[']).count() > MOST_NODES {
+        return Err(Problems::one("", format!("the document has more than {MOST_NODES} values")));
     }
     // JSON allows a few characters that YAML does not. Its mistakes are explained as YAML's.
     match serde_json::from_str(text).or_else(|_| read(text))? {
@@ -29,7 +35,6 @@ pub fn parse(text: &str) -> Result<Value, Problems> {
 }
 
 pub(super) fn read<T: DeserializeOwned>(text: &str) -> Result<T, Problems> {
-    const MOST_NODES: usize = 5_000_000;
     let options = serde_saphyr::options! {
         // So that `responder: off` is a word, and a PIN keeps its leading zero.
         strict_booleans: true,

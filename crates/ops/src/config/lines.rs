@@ -14,6 +14,7 @@ const MOST_SHOWN: usize = 20;
 
 /// The first problems, each with its line. A field that is missing gets the line of what lacks it.
 pub fn with_lines(mut problems: Problems, text: &str) -> Problems {
+    let at_least = if problems.0.len() >= Problems::MOST { "at least " } else { "" };
     let more = problems.0.split_off(problems.0.len().min(MOST_SHOWN)).len();
     if let Ok(outline) = document::read::<Outline>(text) {
         for problem in &mut problems.0 {
@@ -23,7 +24,7 @@ pub fn with_lines(mut problems: Problems, text: &str) -> Problems {
         }
     }
     if more > 0 {
-        problems.add("", format!("and {more} more"));
+        problems.add("", format!("and {at_least}{more} more"));
     }
     problems
 }

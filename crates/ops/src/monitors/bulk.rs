@@ -128,7 +128,10 @@ impl Command for BulkEdit {
             let mut batch = Vec::new();
             for stored in Stored::load_all(&mut cx.tx, ids).await? {
                 match set.applied_to(&stored, channels.as_ref()) {
-                    Ok(wanted) => batch.push(("set".to_owned(), wanted, Some(stored))),
+                    Ok(wanted) => {
+                        wanted.basics.too_many_links().under("set").into_result()?;
+                        batch.push(("set".to_owned(), wanted, Some(stored)));
+                    }
                     Err(reason) => skipped.push(Skipped { id: stored.monitor.id, reason }),
                 }
             }

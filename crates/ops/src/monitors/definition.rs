@@ -198,6 +198,12 @@ impl Basics {
         let mut problems = Problems::default();
         problems.text("name", &self.name, 1..=150);
         problems.text("description", &self.description, 0..=2000);
+        problems.extend(self.too_many_links());
+        problems.into_result().map(|()| self)
+    }
+
+    pub(super) fn too_many_links(&self) -> Problems {
+        let mut problems = Problems::default();
         for (field, count) in [
             ("depends_on", self.depends_on.len()),
             ("tags", self.tags.as_ref().map_or(0, Vec::len)),
@@ -207,7 +213,7 @@ impl Basics {
                 problems.add(field, format!("must have at most {MOST_LINKS} entries"));
             }
         }
-        problems.into_result().map(|()| self)
+        problems
     }
 }
 

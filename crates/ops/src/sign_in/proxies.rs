@@ -8,11 +8,18 @@ use ipnet::IpNet;
 use crate::settings::Settings;
 use crate::{Ops, Result};
 
+/// Each is looked at for every request that is counted by its address.
+const MOST_NETWORKS: usize = 1000;
+
 #[derive(Debug, Default)]
 pub struct Proxies(Vec<IpNet>);
 
 impl Proxies {
     pub fn parse(networks: &[String]) -> Result<Self, Problems> {
+        if networks.len() > MOST_NETWORKS {
+            let reason = format!("must have at most {MOST_NETWORKS} entries");
+            return Err(Problems::one("trusted_proxies", reason));
+        }
         let parse = |(index, text): (usize, &String)| {
             let network = text.parse().or_else(|_| text.parse::<IpAddr>().map(IpNet::from));
             network.map_err(|_| {
