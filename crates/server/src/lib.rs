@@ -4,7 +4,7 @@ mod bearer;
 mod body;
 mod connections;
 mod describe;
-mod inbound;
+pub mod inbound;
 mod mcp;
 pub mod public;
 mod rest;

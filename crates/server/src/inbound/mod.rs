@@ -1,7 +1,7 @@
 //! The endpoint for other monitoring systems' webhooks. A sender is known before its body is read,
 //! and is answered only once what it said is on disk.
 
-mod parse;
+pub mod parse;
 #[cfg(test)]
 mod tests;
 

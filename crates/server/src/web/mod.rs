@@ -7,7 +7,7 @@ mod assets;
 mod browser;
 mod buttons;
 mod charts;
-mod form;
+pub mod form;
 mod guard;
 mod live;
 mod notice;

@@ -6,7 +6,7 @@
 //! Totals are kept for each location.
 
 mod checks;
-mod codec;
+pub mod codec;
 mod keys;
 mod packing;
 mod pruning;

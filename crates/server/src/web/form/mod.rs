@@ -18,6 +18,7 @@ use serde_json::{Map, Value};
 
 pub use self::entries::Entries;
 pub use self::field::{Field, Fields, Kind};
+pub use self::reading::{read, rearrange};
 use super::browser::Browser;
 use super::guard::Outcome;
 use super::visit::Visit;
@@ -48,10 +49,10 @@ impl Form {
         save: &'static str,
     ) -> Self {
         let initial = belfry_domain::secret::masked(initial);
-        let mut values = reading::read(&fields, "", browser.posted.as_ref(), &initial);
+        let mut values = read(&fields, "", browser.posted.as_ref(), &initial);
         let pressed = browser.posted.as_ref().map(|it| it.last("do").unwrap_or(SAVE).to_owned());
         if let Some(action) = &pressed {
-            reading::rearrange(&fields, &mut values, action);
+            rearrange(&fields, &mut values, action);
         }
         let buttons = vec![Button { action: SAVE, label: save }];
         Self { fields, values, pressed, problems: Problems::default(), buttons }

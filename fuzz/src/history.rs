@@ -1,0 +1,72 @@
+//! Damaged history is an error and not a crash, and what can be read survives packing.
+
+use belfry_domain::history::{ByLocation, Entry, EntryResult};
+use belfry_domain::id::MonitorId;
+use belfry_domain::monitor::Status;
+use belfry_domain::{Cause, Time};
+use belfry_store::history::codec;
+
+use crate::{Target, choosing, on_one_of};
+
+pub const TARGET: Target = Target {
+    name: "history",
+    start: || on_one_of(vec![journal, pack, totals], |read: &fn(&[u8]), bytes| read(bytes)),
+    seeds,
+};
+
+fn journal(row: &[u8]) {
+    let frames = codec::frames(row).flatten();
+    repack(frames.flat_map(|(_, frame)| codec::entry(frame)).collect());
+}
+
+/// Compressed here, since the fuzzer cannot see into the compressor.
+fn pack(plain: &[u8]) {
+    repack(codec::unpack(&zstd::bulk::compress(plain, 1).unwrap()).unwrap_or_default());
+}
+
+fn repack(mut entries: Vec<Entry>) {
+    assert_eq!(codec::unpack(&codec::pack(&mut entries)).unwrap(), entries);
+}
+
+fn totals(bytes: &[u8]) {
+    if let Ok(read) = codec::totals(bytes) {
+        let mut sum = sample_totals();
+        sum.merge(&read);
+        let sum = sum.into_totals(None);
+        std::hint::black_box((
+            sum.checks(),
+            sum.mean_ms(),
+            sum.mean_timing(),
+            sum.quantile_ms(0.95),
+        ));
+    }
+}
+
+fn seeds() -> Vec<Vec<u8>> {
+    let mut row = Vec::new();
+    sample().iter().for_each(|entry| codec::append(&mut row, MonitorId(1), entry));
+    let plain = zstd::decode_all(&codec::pack(&mut sample())[..]).unwrap();
+    vec![choosing(0, row), choosing(1, plain), choosing(2, codec::encode_totals(&sample_totals()))]
+}
+
+fn sample() -> [Entry; 3] {
+    [(0, None), (60_000, Some(Cause::ServerError)), (120_003, None)].map(|(at, cause)| {
+        let status = cause.map_or(Status::Up, |_| Status::Down);
+        let result = EntryResult {
+            location: String::new(),
+            status,
+            raw_status: status,
+            cause,
+            answered: true,
+            status_code: Some(200),
+            address: Some([127, 0, 0, 1].into()),
+            message: "OK".into(),
+        };
+        let (timing, detail) = ([1, 2, 3, 40, 5].into(), cause.map(|_| Box::default()));
+        Entry { at: Time::from_millis(1_900_000_000_000 + at), timing, result, detail }
+    })
+}
+
+fn sample_totals() -> ByLocation {
+    sample().iter().collect()
+}
