@@ -3,6 +3,7 @@
 mod alerts;
 mod bridge;
 mod check;
+mod cluster;
 mod config;
 mod eval;
 mod every_operation;

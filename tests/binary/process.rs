@@ -65,18 +65,7 @@ impl Installation {
 
     /// Starts a command and waits until it listens.
     pub async fn start(&self, args: &[&str], variables: &[(&str, &str)]) -> Running {
-        let mut command = self.command(args, variables);
-        let mut child = command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
-        let mut lines = BufReader::new(child.stderr.take().unwrap()).lines();
-        let log = Arc::new(Mutex::new(String::new()));
-        let written = log.clone();
-        tokio::spawn(async move {
-            while let Ok(Some(line)) = lines.next_line().await {
-                eprintln!("{line}");
-                *written.lock().unwrap() += &(line + "\n");
-            }
-        });
-        let running = Running { url: String::new(), child, log };
+        let running = Running::spawn(&mut self.command(args, variables));
         let line = running.logged("listening url=").await;
         Running { url: line.split_once("url=").unwrap().1.to_owned(), ..running }
     }
@@ -90,6 +79,21 @@ impl Installation {
 }
 
 impl Running {
+    /// It has no URL.
+    pub fn spawn(command: &mut Command) -> Self {
+        let mut child = command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
+        let mut lines = BufReader::new(child.stderr.take().unwrap()).lines();
+        let log = Arc::new(Mutex::new(String::new()));
+        let written = log.clone();
+        tokio::spawn(async move {
+            while let Ok(Some(line)) = lines.next_line().await {
+                eprintln!("{line}");
+                *written.lock().unwrap() += &(line + "\n");
+            }
+        });
+        Self { url: String::new(), child, log }
+    }
+
     pub fn log(&self) -> String {
         self.log.lock().unwrap().clone()
     }
@@ -98,6 +102,10 @@ impl Running {
     pub async fn logged(&self, text: &str) -> String {
         let find = async || self.log().lines().find(|line| line.contains(text)).map(str::to_owned);
         eventually(&format!("`{text}` in the log"), find).await
+    }
+
+    pub fn signal(&self, signal: Signal) {
+        kill_process(Pid::from_raw(self.child.id().unwrap() as i32).unwrap(), signal).unwrap();
     }
 
     /// As `kill -9` does.

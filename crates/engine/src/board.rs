@@ -33,12 +33,19 @@ pub struct Board {
 
 #[derive(Default)]
 pub struct Live {
-    /// This node holds the lease to run checks.
-    pub is_checking: bool,
+    /// This node holds the recorder's lease.
+    pub is_recording: bool,
     pub throughput: Throughput,
     pub unsaved: Vec<(MonitorId, Entry)>,
     pub latest: HashMap<MonitorId, Latest>,
     pub by_location: LatestByLocation,
+}
+
+impl Live {
+    pub fn note(&mut self, id: MonitorId, entry: &Entry, latest: Latest) {
+        self.by_location.note(id, entry);
+        self.latest.insert(id, latest);
+    }
 }
 
 impl Board {
@@ -96,7 +103,7 @@ impl Runtime for Board {
         let live = self.live();
         Vitals {
             started_at: Some(self.started_at),
-            is_checking: live.is_checking,
+            is_recording: live.is_recording,
             loops: self.loops.health(),
             throughput: live.throughput.clone(),
         }

@@ -15,7 +15,7 @@ use crate::{Failure, Pulse};
 const LOOK_AGAIN: Duration = Duration::from_secs(5);
 const BETWEEN_BATCHES: Duration = Duration::from_millis(20);
 
-/// Works once in each hour, on the node that runs the checks.
+/// Works once in each hour, on the recorder's node.
 pub async fn run(
     ops: Ops,
     board: Arc<Board>,
@@ -28,7 +28,7 @@ pub async fn run(
             pulse.beat();
             sleep(LOOK_AGAIN).await;
             let hour = Some(ops.clock.now().floor(HOUR));
-            if hour != last_done && board.live().is_checking {
+            if hour != last_done && board.live().is_recording {
                 tidy(&ops, &pulse).await?;
                 last_done = hour;
             }

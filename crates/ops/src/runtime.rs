@@ -25,7 +25,7 @@ pub trait Runtime: Send + Sync {
         Vec::new()
     }
 
-    /// Of the monitors that this node has checked since it started.
+    /// Of the monitors that have been checked since this node started.
     fn latest(&self) -> HashMap<MonitorId, Latest> {
         HashMap::new()
     }
@@ -80,8 +80,8 @@ impl LatestByLocation {
 #[derive(Debug, Clone, Default)]
 pub struct Vitals {
     pub started_at: Option<Time>,
-    /// This node runs the checks; any other stands by.
-    pub is_checking: bool,
+    /// This node decides statuses; any other stands by.
+    pub is_recording: bool,
     pub loops: Vec<LoopHealth>,
     pub throughput: Throughput,
 }

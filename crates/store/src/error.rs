@@ -73,6 +73,7 @@ impl Error {
         match self {
             Self::Sqlite(error) => Fault::of_sqlite(error),
             Self::Postgres(error) => Fault::of_postgres(error),
+            Self::Silent => Some(Fault::Away),
             _ => None,
         }
     }

@@ -52,7 +52,8 @@ impl Fault {
     }
 
     pub(crate) fn of_postgres(error: &sqlx::Error) -> Option<Self> {
-        if matches!(error, sqlx::Error::Io(_) | sqlx::Error::PoolTimedOut) {
+        use sqlx::Error::{Io, PoolClosed, PoolTimedOut};
+        if matches!(error, Io(_) | PoolTimedOut | PoolClosed) {
             return Some(Self::Away);
         }
         Some(match &*error.as_database_error()?.code()? {

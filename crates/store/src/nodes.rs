@@ -11,6 +11,10 @@ const ATTEND_EVERY: Duration = Duration::from_millis(500);
 /// How long a node may be silent before its work passes to others.
 const PRESENCE: Duration = Duration::from_secs(5);
 
+/// A node that could not reach the database gives the others this long to find it again too, which
+/// is more than a loop's longest pause between tries.
+const TIME_TO_RETURN: Duration = Duration::from_secs(6);
+
 impl Store {
     /// Whether other nodes may be running on this database.
     pub fn is_shared(&self) -> bool {
@@ -33,12 +37,11 @@ impl Store {
         loop {
             let now = clock();
             self.be_present(now).await?;
-            // After the database has been away, the others get a moment to come back too.
             if now >= present_until {
                 present_since = now;
             }
             present_until = now + PRESENCE / 2;
-            if now.since(present_since) >= PRESENCE / 2 {
+            if now.since(present_since) >= TIME_TO_RETURN {
                 self.evict_the_absent(now).await?;
             }
             tokio::time::sleep(ATTEND_EVERY).await;

@@ -1,6 +1,7 @@
 //! `belfry respond` and `belfry mock`, against the OpenStatus stand-in.
 
 mod endpoints;
+mod replicas;
 mod reports;
 
 use belfry_net::Clock;

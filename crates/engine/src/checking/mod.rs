@@ -10,6 +10,7 @@ mod arrivals;
 mod commit;
 mod edits;
 mod fleet;
+mod mirror;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -25,6 +26,7 @@ use tokio_util::sync::CancellationToken;
 
 pub use self::edits::{FEW, MONITORS_AT_ONCE};
 use self::fleet::Fleet;
+use self::mirror::Mirror;
 use crate::board::{Board, Live};
 use crate::scheduler::{Order, Round, Scheduler};
 use crate::{Failure, Pulse};
@@ -44,11 +46,14 @@ pub async fn run(
     stop: CancellationToken,
     pulse: Pulse,
 ) -> Result<(), Failure> {
+    let mut mirror = Mirror::default();
     while !stop.is_cancelled() {
         let now = ops.clock.now();
         if let Some(lease) = ops.store.claim(LEASE, now, now + LEASE_LASTS).await? {
+            drop(mirror);
             return Recorder::new(ops, board, pulse, lease).await?.run(stop).await;
         }
+        mirror.follow(&ops.store, &board).await?;
         pulse.beat_again_within(LONGEST_SILENCE);
         stop.run_until_cancelled(sleep(CLAIM_AGAIN)).await;
     }
@@ -81,7 +86,7 @@ impl Recorder {
         let fleet = Fleet::new(db.last_event_id().await?, troubles, failing, ops.clock.now());
         let start = || Scheduler::start(ops.network.clone(), ops.clock.clone());
         let scheduler = (!ops.store.is_shared()).then(start).transpose()?;
-        board.live().is_checking = true;
+        board.live().is_recording = true;
         let (followed, revision, maintenance_changes_at, taken_reports, taken_arrivals) =
             <_>::default();
         Ok(Self {
@@ -177,9 +182,8 @@ impl Recorder {
         self.send_orders();
         let mut live = self.board.live();
         for (id, entry, latest) in self.fleet.backlog.checks.drain(..) {
-            live.by_location.note(id, &entry);
+            live.note(id, &entry, latest);
             live.unsaved.push((id, entry));
-            live.latest.insert(id, latest);
         }
     }
 

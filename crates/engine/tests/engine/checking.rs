@@ -125,7 +125,7 @@ async fn a_push_deadline_comes_from_the_stored_last_push() {
     node.stop().await;
 
     let node = Node::start_ahead(&database, HOUR).await;
-    eventually("the lease", async || node.ops.runtime.vitals().is_checking.then_some(())).await;
+    eventually("the lease", async || node.ops.runtime.vitals().is_recording.then_some(())).await;
     node.skip(MINUTE * 9);
     node.until(&id, "down").await;
     let outage = node.call("why_is_it_down", id).await["ongoing_outage"].take();
@@ -148,10 +148,13 @@ async fn a_second_node_stands_by_serves_and_takes_over() {
     service.answer(503);
     second.call("check_now", id.clone()).await;
     second.until(&id, "down").await;
-    assert_eq!((service.hits(), second.ops.runtime.vitals().is_checking), (2, false));
+    assert!(!second.ops.runtime.vitals().is_recording);
+    // Where checks are shared, the monitor may have moved to the second, which then checks it.
+    assert!(service.hits() == 2 || second.ops.store.is_shared());
 
     service.answer(200);
     first.stop().await;
+    second.call("check_now", id.clone()).await;
     second.until(&id, "up").await;
     assert_eq!(second.event_kinds(&id).await, ["down", "up"]);
     second.stop().await;

@@ -113,8 +113,12 @@ pub struct Health {
     pub version: &'static str,
     /// Of this process.
     pub uptime_seconds: u64,
-    /// False on a node that stands by while another runs the checks.
-    pub is_checking: bool,
+    /// The name of the node that answered.
+    pub node: String,
+    /// All that take a share of the checks.
+    pub nodes: Vec<String>,
+    /// This node decides statuses. One does at a time.
+    pub is_recording: bool,
     pub loops: Vec<LoopHealth>,
     /// What keeps Belfry from checking properly now.
     pub troubles: Vec<OpenTrouble>,
@@ -127,11 +131,16 @@ impl Operation for GetHealth {
 
 impl Query for GetHealth {
     async fn run(self, cx: &mut Reading<'_>) -> Result<Health> {
-        let Vitals { started_at, is_checking, loops, .. } = cx.ops.runtime.vitals();
+        let Vitals { started_at, is_recording, loops, .. } = cx.ops.runtime.vitals();
+        let node = cx.ops.store.node().to_owned();
+        let mut nodes = cx.db.sharing_nodes(cx.now).await?;
+        nodes.extend((!cx.ops.store.is_shared()).then(|| node.clone()));
         Ok(Health {
+            node,
+            nodes,
             version: env!("CARGO_PKG_VERSION"),
             uptime_seconds: cx.now.since(started_at.unwrap_or(cx.now)).as_secs(),
-            is_checking,
+            is_recording,
             loops,
             troubles: cx.db.troubles().await?,
         })

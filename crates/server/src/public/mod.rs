@@ -13,7 +13,8 @@ mod subscribing;
 mod tries;
 mod visit;
 
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
+use std::time::Duration;
 
 use axum::Router;
 use axum::extract::{Request, State};
@@ -25,6 +26,7 @@ use belfry_pages::{Dialog, Document};
 use belfry_store::Sequence;
 use http::{Method, StatusCode, header};
 use tokio::sync::watch;
+use tokio::time::{Instant, sleep};
 use tower::ServiceExt;
 
 use self::directory::{Directory, Slot, Target};
@@ -32,6 +34,9 @@ use self::edition::Edition;
 use self::held::Held;
 use self::tries::Tries;
 use self::visit::Visit;
+
+/// With very many pages it is less often, so as to take at most a hundredth of the time.
+const RESTOCK: Duration = Duration::from_secs(10);
 
 /// Answers what belongs to a published page, at its slug or on its own domain, and leaves the rest
 /// to `app`. `origin` starts the links in feeds for as long as no public URL is set.
@@ -46,7 +51,24 @@ pub fn around(app: Router, ops: Ops, origin: String) -> Router {
         wrong_passwords: gate::allowance(),
         sign_ups: subscribing::allowance(),
     };
-    Router::new().fallback(answer).with_state(Arc::new(front))
+    let front = Arc::new(front);
+    if front.ops.store.is_shared() {
+        tokio::spawn(keep_in_stock(Arc::downgrade(&front)));
+    }
+    Router::new().fallback(answer).with_state(front)
+}
+
+/// A database on another machine may go away, and with it whatever a page's first visitor came to
+/// read about. So every page is held before anyone asks, and is never far out of date.
+async fn keep_in_stock(front: Weak<Front>) {
+    while let Some(front) = front.upgrade() {
+        let (started, now) = (Instant::now(), front.ops.clock.now());
+        for slot in front.directory(now).await.iter().flat_map(|it| it.slots.values()) {
+            front.edition(slot, Reach::Recent, now).await;
+        }
+        drop(front);
+        sleep(RESTOCK.max(started.elapsed() * 100)).await;
+    }
 }
 
 struct Front {

@@ -29,6 +29,23 @@ impl Tx {
 }
 
 impl Db {
+    /// The next checks in the journal, and what to give as `after` for those that follow. Without
+    /// `after` it starts at the end.
+    pub async fn checks_appended_after(
+        &mut self,
+        after: Option<i64>,
+    ) -> Result<(Vec<(MonitorId, Entry)>, i64)> {
+        let Some(after) = after else {
+            let sql = "SELECT COALESCE(MAX(id), 0) FROM journal";
+            return Ok((Vec::new(), self.one(sql, params![]).await?));
+        };
+        let sql = "SELECT id, checks FROM journal WHERE id > $1 ORDER BY id LIMIT 2000";
+        let rows: Vec<(i64, Vec<u8>)> = self.all(sql, params![after]).await?;
+        let frames = rows.iter().flat_map(|(_, row)| codec::frames(row));
+        let checks = frames.map(|frame| frame.and_then(|(id, it)| Ok((id, codec::entry(it)?))));
+        Ok((checks.try_collect()?, rows.last().map_or(after, |(id, _)| *id)))
+    }
+
     /// The newest `limit` checks that started `within`, newest first. Read it from a snapshot.
     pub async fn checks(
         &mut self,

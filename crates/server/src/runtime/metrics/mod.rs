@@ -79,9 +79,9 @@ impl Scrape {
         out.add("belfry_checks", "Scheduled checks that finished", Counter, outcomes)?;
         out.single("belfry_checks_running", "Checks that are running", *running as i64)?;
         out.single(
-            "belfry_checking",
-            "1 on the node that runs the checks",
-            vitals.is_checking.into(),
+            "belfry_recording",
+            "1 on the node that decides statuses",
+            vitals.is_recording.into(),
         )?;
 
         let bound = |bound: Duration| {
