@@ -6,6 +6,7 @@ use belfry_ops::public::Reach;
 use belfry_ops::subscribers::{SignUp, SubscriberKind};
 use belfry_ops::{Actor, Result};
 use belfry_store::alerts::Queued;
+use belfry_store::alerts::Wanted;
 use serde_json::{Value, json};
 
 use crate::acme::acme;
@@ -38,7 +39,8 @@ async fn sign_up(fixture: &Fixture, address: &str, components: &[i64]) -> Result
 async fn outbox(fixture: &Fixture) -> Vec<Queued> {
     let mut db = fixture.ops.store.read().await.unwrap();
     let mut queued = Vec::new();
-    for lane in db.due_lanes(Time::MAX, 100).await.unwrap() {
+    let all = Wanted { now: Time::MAX, busy: Vec::new(), most_subscribers: 100 };
+    for lane in db.due_lanes(&all).await.unwrap() {
         queued.extend(db.queued(lane, 100).await.unwrap());
     }
     queued.sort_by_key(|it| it.id);
