@@ -15,6 +15,7 @@ mod mock;
 mod model;
 mod network;
 mod page;
+mod probe;
 mod remote;
 mod respond;
 mod serve;
@@ -45,6 +46,8 @@ enum Command {
     Serve(serve::Args),
     /// See it at work on sample services that break and heal
     Demo(demo::Args),
+    /// Run checks for a server from another network
+    Probe(probe::Args),
     /// Check, apply and export the configuration
     #[command(subcommand)]
     Config(config::Command),
@@ -99,6 +102,7 @@ impl Command {
         match self {
             Self::Serve(args) => args.run().await?,
             Self::Demo(args) => args.run().await?,
+            Self::Probe(args) => args.run().await?,
             Self::Config(command) => command.run().await?,
             Self::Backup(args) => args.run().await?,
             Self::Restore(args) => args.run().await?,

@@ -9,6 +9,7 @@ mod eval;
 mod every_operation;
 mod incidents;
 mod page;
+mod probes;
 mod process;
 mod protocols;
 mod respond;

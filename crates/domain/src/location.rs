@@ -6,7 +6,7 @@ use crate::{Problems, Time, word_enum};
 
 pub const MOST_FOR_A_MONITOR: usize = 32;
 /// How long a probe may go unheard.
-pub const SILENT_AFTER: Duration = Duration::from_secs(60);
+pub const SILENT_AFTER: Duration = Duration::from_secs(30);
 
 const LONGEST_NAME: usize = 40;
 

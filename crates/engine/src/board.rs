@@ -13,6 +13,7 @@ use belfry_ops::runtime::{Latest, LatestByLocation, Throughput, Vitals};
 use belfry_store::Store;
 use tokio::sync::Notify;
 use tokio::time::timeout;
+use tokio_util::sync::CancellationToken;
 
 use crate::scheduler::Round;
 use crate::supervisor::Loops;
@@ -28,6 +29,7 @@ pub struct Board {
     pub loops: Loops,
     pub reports_waiting: Notify,
     pub reports_taken: Notify,
+    pub stopped: CancellationToken,
     live: Mutex<Live>,
 }
 
@@ -50,8 +52,8 @@ impl Live {
 
 impl Board {
     pub fn new(store: Store, started_at: Time) -> Self {
-        let (loops, reports_waiting, reports_taken, live) = <_>::default();
-        Self { store, started_at, loops, reports_waiting, reports_taken, live }
+        let (loops, reports_waiting, reports_taken, stopped, live) = <_>::default();
+        Self { store, started_at, loops, reports_waiting, reports_taken, stopped, live }
     }
 
     pub fn live(&self) -> MutexGuard<'_, Live> {
@@ -84,6 +86,10 @@ impl Runtime for Board {
         {
             tracing::warn!(%error, "could not see whether reports were taken");
         }
+    }
+
+    async fn stopped(&self) {
+        self.stopped.cancelled().await;
     }
 
     fn unsaved_checks(&self, monitor: MonitorId) -> Vec<Entry> {

@@ -6,6 +6,7 @@
 mod board;
 mod checking;
 mod deliver;
+pub mod probe;
 mod respond;
 mod scheduler;
 mod sharing;
@@ -60,6 +61,7 @@ impl Engine {
     pub async fn run(self, stop: CancellationToken) {
         let Self { ops, board, author } = self;
         let store = ops.store.clone();
+        let _stopped = board.stopped.clone().drop_guard();
         let supervisor = Supervisor { ops, loops: board.loops.clone(), stop };
         let shared = board.clone();
         let upkeep = move |ops, stop, pulse| upkeep::run(ops, shared.clone(), stop, pulse);

@@ -13,6 +13,7 @@ pub mod locations;
 pub mod maintenance;
 pub mod monitors;
 pub mod pages;
+pub mod probes;
 pub mod public;
 pub mod responder;
 pub mod runtime;

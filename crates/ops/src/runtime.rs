@@ -20,6 +20,11 @@ pub trait Runtime: Send + Sync {
     /// Waits briefly until the reports committed so far show in their monitors' statuses.
     async fn take_reports(&self) {}
 
+    /// Returns once the engine has stopped, so that no request that waits holds up a shutdown.
+    async fn stopped(&self) {
+        std::future::pending().await
+    }
+
     /// The last few seconds' checks. Some may be in the store by the time it is read.
     fn unsaved_checks(&self, _: MonitorId) -> Vec<Entry> {
         Vec::new()

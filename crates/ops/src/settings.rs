@@ -55,15 +55,20 @@ impl Default for Settings {
 
 const NAME: &str = "general";
 
+/// The check of a canary at `host:port`.
+pub fn canary_check(target: &str) -> Option<belfry_checks::Settings> {
+    let fields = [("monitor_type", "tcp"), ("target", target)];
+    let fields = fields.into_iter().map(|(name, value)| (name.to_owned(), value.into()));
+    belfry_checks::Settings::parse(fields.collect()).ok()
+}
+
 impl Settings {
     pub async fn load(db: &mut Db) -> belfry_store::Result<Self> {
         Ok(db.setting(NAME).await?.unwrap_or_default())
     }
 
     pub fn canary_check(&self) -> Option<belfry_checks::Settings> {
-        let fields = [("monitor_type", "tcp"), ("target", self.canary.as_deref()?)];
-        let fields = fields.into_iter().map(|(name, value)| (name.to_owned(), value.into()));
-        belfry_checks::Settings::parse(fields.collect()).ok()
+        canary_check(self.canary.as_deref()?)
     }
 
     /// Returns them as they were stored.

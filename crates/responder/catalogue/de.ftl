@@ -99,6 +99,7 @@ in-areas = {" "}in { $areas }
 from-areas = {" "}aus { $areas }
 area-whole = { $continent }
 area-part = Teilen von { $continent }
+area-label = { $label }
 area-cities = { $area } ({ $cities })
 slowly = langsam
 slowly-at = langsam (etwa { $latency })

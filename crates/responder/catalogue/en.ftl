@@ -113,6 +113,7 @@ in-areas = {" "}in { $areas }
 from-areas = {" "}from { $areas }
 area-whole = { $continent }
 area-part = parts of { $continent }
+area-label = { $label }
 area-cities = { $area } ({ $cities })
 slowly = slowly
 slowly-at = slowly (about { $latency })

@@ -102,6 +102,7 @@ in-areas = {" "}en { $areas }
 from-areas = {" "}desde { $areas }
 area-whole = { $continent }
 area-part = partes de { $continent }
+area-label = { $label }
 area-cities = { $area } ({ $cities })
 slowly = con lentitud
 slowly-at = con lentitud (aproximadamente { $latency })

@@ -102,6 +102,7 @@ in-areas = {" "}{ $areas }
 from-areas = {" "}{ $areas }
 area-whole = en { $continent }
 area-part = par endroits en { $continent }
+area-label = depuis { $label }
 area-cities = { $area } ({ $cities })
 slowly = lentement
 slowly-at = lentement (environ { $latency })

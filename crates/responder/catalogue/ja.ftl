@@ -81,6 +81,7 @@ in-areas = { $areas }で
 from-areas = { $areas }で
 area-whole = { $continent }
 area-part = { $continent }の一部
+area-label = { $label }
 area-cities = { $area }（{ $cities }）
 slowly = 遅くなっています
 slowly-at = 遅くなっています（約{ $latency }）

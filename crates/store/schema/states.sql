@@ -43,9 +43,10 @@ CREATE TABLE absences (
     started_at BIGINT NOT NULL
 );
 
--- Belfry's own, while they last.
+-- Belfry's own and its probes', while they last.
 CREATE TABLE troubles (
-    kind TEXT PRIMARY KEY,
+    kind TEXT NOT NULL,
+    probe TEXT,
     since BIGINT NOT NULL,
     message TEXT NOT NULL
 );
@@ -55,4 +56,13 @@ CREATE TABLE reports (
     id {id},
     monitor_id BIGINT NOT NULL,
     report TEXT NOT NULL
+);
+
+-- For each time that a probe has started, the number below which its checks are stored.
+CREATE TABLE probe_runs (
+    location TEXT NOT NULL,
+    run TEXT NOT NULL,
+    through BIGINT NOT NULL,
+    heard_at BIGINT NOT NULL,
+    PRIMARY KEY (location, run)
 );

@@ -24,6 +24,7 @@ mod migrations;
 pub mod monitors;
 mod nodes;
 pub mod pages;
+mod probe_runs;
 pub mod relay;
 pub mod responder;
 mod rows;

@@ -56,14 +56,15 @@ impl Alert {
     }
 
     pub fn of_trouble(change: &TroubleChange, now: Time) -> Self {
-        let TroubleChange { trouble, since, message, .. } = change;
-        let key = format!("{trouble}-{}", since.millis());
+        let TroubleChange { trouble, probe, since, message, .. } = change;
+        let whose = probe.as_ref().map(|name| format!("probe-{name}-")).unwrap_or_default();
+        let key = format!("{whose}{trouble}-{}", since.millis());
+        let title = trouble.title(probe.as_deref());
         if change.ongoing {
-            let text = format!("{message}\n{}", trouble.advice());
-            Self::notice(Event::Trouble, key, trouble.title(), text, now)
+            Self::notice(Event::Trouble, key, title, message, now)
         } else {
             let text = format!("It lasted {}.", span(now.since(*since)));
-            Self::notice(Event::TroubleEnded, key, format!("Over: {}", trouble.title()), text, now)
+            Self::notice(Event::TroubleEnded, key, format!("Over: {title}"), text, now)
         }
     }
 

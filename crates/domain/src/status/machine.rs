@@ -1,7 +1,7 @@
 //! One step of the status machine: take an input, then bring the status and the open spans in line.
 
 use super::{
-    Change, Event, EventKind, Finding, Flapping, News, Outage, Reading, State, Streak, Trouble,
+    Change, Event, EventKind, Finding, Flapping, News, Outage, Reading, State, Trouble, Verdict,
 };
 use crate::Time;
 use crate::id::{MonitorId, OutageId};
@@ -10,6 +10,8 @@ use crate::monitor::{Rules, Status};
 #[derive(Debug, Clone, Copy)]
 pub enum Input<'a> {
     Reading(&'a Reading),
+    /// What its locations' votes add up to.
+    Verdict(&'a Verdict),
     /// What operators have set. Repeating it changes nothing.
     Standing {
         paused: bool,
@@ -67,7 +69,9 @@ impl State {
         let mut reading = None;
         match input {
             Input::Reading(late) if paused || self.is_late(late.at, now) => return false,
-            Input::Reading(taken) => self.read(reading.insert(taken)),
+            Input::Reading(taken) => self.read(reading.insert(taken), taken.at),
+            Input::Verdict(_) if paused => return false,
+            Input::Verdict(verdict) => self.read(reading.insert(&verdict.reading), verdict.since),
             Input::Standing { paused: is_paused, in_maintenance } => {
                 if is_paused && !paused {
                     self.forget_readings(now);
@@ -91,7 +95,15 @@ impl State {
         let flapping = self.flaps.follow(outage_before, self.outage, paused, context, decisions);
 
         let doubt_changed = self.outage.is_some() && self.is_doubted() != was_doubted;
-        let is_news = self.status != from || self.outage != outage_before || doubt_changed;
+        let has_spread = matches!(input, Input::Verdict(Verdict { has_spread: true, .. }));
+        let spread = self.outage.filter(|it| has_spread && it.status == self.status);
+        if let Some(outage) = spread.filter(|_| self.outage == outage_before) {
+            decisions.events.push(self.event_of(monitor_id, outage));
+        }
+        let is_news = self.status != from
+            || self.outage != outage_before
+            || doubt_changed
+            || spread.is_some();
         if is_news || flapping == Flapping::Ended {
             self.changed_at = now.max(Time::from_millis(self.changed_at.millis() + 1));
             let doubt_lifted = was_doubted && !self.is_doubted() && self.status == Status::Down;
@@ -122,36 +134,19 @@ impl State {
 
     fn essentials(&self) -> impl PartialEq + use<> {
         let statuses = (self.status, self.raw_status, self.in_maintenance, self.changed_at);
-        (statuses, self.failing, self.unwell, self.blind, self.cause, self.trouble)
+        (statuses, self.streaks, self.cause, self.trouble)
     }
 
-    fn read(&mut self, reading: &Reading) {
+    /// What `reading` finds has been so `since` then.
+    fn read(&mut self, reading: &Reading, since: Time) {
         let Reading { at, finding, retries, .. } = *reading;
         let outage = self.outage.map(|outage| outage.status);
-        let raw_status = match finding {
-            Finding::Well => {
-                (self.failing, self.unwell) = <_>::default();
-                Status::Up
-            }
-            Finding::Slow(_) => {
-                self.failing = Streak::default();
-                let confirmed = self.unwell.extend(at, retries) || outage.is_some();
-                if confirmed { Status::Degraded } else { Status::Up }
-            }
-            Finding::Failing(_) => {
-                self.unwell.extend(at, retries);
-                let confirmed = self.failing.extend(at, retries) || outage == Some(Status::Down);
-                if confirmed { Status::Down } else { Status::Pending }
-            }
-            Finding::Wavering => Status::Pending,
-            Finding::Unseen(_) => Status::Unknown,
-        };
+        let raw_status = self.streaks.judge(finding, since, retries, outage);
         if let Finding::Unseen(blindness) = finding {
-            if self.blind.extend(at, retries) && !self.is_doubted() {
+            if self.streaks.is_blind(retries) && !self.is_doubted() {
                 self.trouble = blindness.map(Trouble::from);
             }
         } else {
-            self.blind = Streak::default();
             self.cause = finding.cause();
             self.trouble =
                 (reading.doubted && raw_status == Status::Down).then_some(Trouble::MassFailure);
@@ -165,7 +160,7 @@ impl State {
     /// What was true before a pause says nothing about the time after it.
     fn forget_readings(&mut self, now: Time) {
         self.set_raw_status(Status::Unknown, now);
-        (self.failing, self.unwell, self.blind, self.cause, self.trouble) = <_>::default();
+        (self.streaks, self.cause, self.trouble) = <_>::default();
         self.read_at = now;
         self.message.clear();
     }
@@ -206,8 +201,10 @@ impl State {
         let open = self.outage.map(|outage| outage.status);
         let (wanted, boundary) = match (self.status, self.raw_status) {
             (Status::Paused, _) | (_, Status::Up) => (None, at),
-            (Status::Down, _) => (Some(Status::Down), self.failing.since),
-            (Status::Degraded, _) if open.is_none() => (Some(Status::Degraded), self.unwell.since),
+            (Status::Down, _) => (Some(Status::Down), self.streaks.failing.since),
+            (Status::Degraded, _) if open.is_none() => {
+                (Some(Status::Degraded), self.streaks.unwell.since)
+            }
             (Status::Degraded, _) => (Some(Status::Degraded), at),
             _ => return None,
         };

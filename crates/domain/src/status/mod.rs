@@ -8,8 +8,10 @@ mod expiry;
 mod flapping;
 mod machine;
 mod news;
+mod poll;
 mod push;
 mod reading;
+mod streaks;
 #[cfg(test)]
 mod tests;
 
@@ -19,8 +21,10 @@ pub use self::event::{Event, EventKind};
 pub use self::expiry::days_left;
 pub use self::machine::{Context, Decisions, Input};
 pub use self::news::{Change, Expiry, Flapping, News, Trouble, TroubleChange};
+pub use self::poll::{Cast, Labels, Poll, Verdict, Vote};
 pub use self::push::Expectation;
 pub use self::reading::{Finding, Reading, Report};
+use self::streaks::Streaks;
 use crate::id::OutageId;
 use crate::monitor::Status;
 use crate::{Cause, Time};
@@ -39,15 +43,15 @@ pub struct State {
     pub outage: Option<Outage>,
     /// What of Belfry's own keeps it from trusting this monitor's checks.
     pub trouble: Option<Trouble>,
+    /// What each location says, unless the server alone checks it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub poll: Option<Box<Poll>>,
     read_at: Time,
     changed_at: Time,
     /// No outage is dated earlier, since the time before it is accounted for.
     settled_at: Time,
     cause: Option<Cause>,
-    failing: Streak,
-    /// Readings that failed or were slow.
-    unwell: Streak,
-    blind: Streak,
+    streaks: Streaks,
     in_maintenance: bool,
     /// The open span of `unknown`, `maintenance` or `paused`.
     unwatched: Option<Box<Event>>,
@@ -69,26 +73,6 @@ pub struct Outage {
     pub cause: Option<Cause>,
 }
 
-/// Readings of one kind in a row. It stops counting once they are confirmed.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
-struct Streak {
-    length: u32,
-    since: Time,
-}
-
-impl Streak {
-    /// Says whether the retries are used up.
-    fn extend(&mut self, at: Time, retries: u32) -> bool {
-        if self.length == 0 {
-            self.since = at;
-        }
-        if self.length <= retries {
-            self.length += 1;
-        }
-        self.length > retries
-    }
-}
-
 impl State {
     /// A monitor that has had no check.
     pub fn new(now: Time) -> Self {
@@ -100,13 +84,12 @@ impl State {
             watched_since: None,
             outage: None,
             trouble: None,
+            poll: None,
             read_at: Time::EPOCH,
             changed_at: Time::EPOCH,
             settled_at: Time::EPOCH,
             cause: None,
-            failing: Streak::default(),
-            unwell: Streak::default(),
-            blind: Streak::default(),
+            streaks: Streaks::default(),
             in_maintenance: false,
             unwatched: None,
             flaps: flapping::Flaps::default(),
@@ -121,7 +104,6 @@ impl State {
 
     /// Whether the next check is a retry, which has an interval of its own.
     pub fn is_retrying(&self) -> bool {
-        self.raw_status == Status::Pending
-            || (self.unwell.length > 0 && self.raw_status == Status::Up)
+        self.streaks.is_retrying(self.raw_status)
     }
 }

@@ -23,8 +23,9 @@ impl News {
     }
 }
 
-/// A monitor's status changed. Or else, with `from` equal to `to`: its outage's cause changed, its
-/// outage ended during maintenance, it stopped flapping, or doubt about it began or ended.
+/// A monitor's status changed. Or else, with `from` equal to `to`: its outage's cause changed or
+/// spread to another location, its outage ended during maintenance, it stopped flapping, or doubt
+/// about it began or ended.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Change {
     pub monitor_id: MonitorId,
@@ -66,10 +67,12 @@ pub struct Expiry {
     pub days_left: i64,
 }
 
-/// Belfry's own trouble began or ended. Each is told once, however many monitors it affects.
+/// Belfry's own trouble, or a probe's, began or ended. Each is told once, however many monitors it affects.
 #[derive(Debug, Clone, PartialEq)]
 pub struct TroubleChange {
     pub trouble: Trouble,
+    /// The name of the probe that has it, unless the server does.
+    pub probe: Option<String>,
     pub ongoing: bool,
     pub since: Time,
     pub message: String,
@@ -84,25 +87,37 @@ word_enum! {
         Overloaded = "overloaded",
         NotPermitted = "not_permitted",
         Fault = "fault",
+        /// Only a probe can be.
+        Silent = "silent",
     }
 }
 
 impl Trouble {
-    pub fn title(self) -> &'static str {
+    pub fn title(self, probe: Option<&str>) -> String {
+        let who = probe.map_or("Belfry".to_owned(), |name| format!("Probe {name}"));
         match self {
-            Self::Resolver => "Belfry's DNS resolver does not answer",
-            Self::Link => "Belfry has no network",
-            Self::MassFailure => "Belfry cannot connect to any public target",
-            Self::Sockets => "Belfry is short of sockets",
-            Self::Overloaded => "Belfry is short of CPU",
-            Self::NotPermitted => "Belfry is not permitted to run some checks",
-            Self::Fault => "Belfry could not run some checks",
+            Self::Resolver => format!("{who}'s DNS resolver does not answer"),
+            Self::Link => format!("{who} has no network"),
+            Self::MassFailure => format!("{who} cannot connect to any public target"),
+            Self::Sockets => format!("{who} is short of sockets"),
+            Self::Overloaded => format!("{who} is short of CPU"),
+            Self::NotPermitted => format!("{who} is not permitted to run some checks"),
+            Self::Fault => format!("{who} could not run some checks"),
+            Self::Silent => format!("{who} is silent"),
         }
     }
 
     /// What it means for the monitors, and what to do.
-    pub fn advice(self) -> &'static str {
+    pub fn advice(self, probe: Option<&str>) -> &'static str {
         match self {
+            Self::Silent => {
+                "Its monitors are judged by their other locations, and are unknown if they have \
+                 none. Look at the probe's machine, and at its way to the server."
+            }
+            _ if probe.is_some() => {
+                "What it cannot check is judged by other locations, if there are any. Look at the \
+                 probe's machine and its network."
+            }
             Self::Resolver | Self::Link => {
                 "Monitors that it cannot check are unknown, and nothing is published about them. \
                  Look at the network of the machine that Belfry runs on."

@@ -18,19 +18,19 @@ use crate::time::{DAY, MINUTE};
 
 const STEP: Duration = Duration::from_secs(10);
 
-fn at(step: usize) -> Time {
+pub(super) fn at(step: usize) -> Time {
     Time::EPOCH + DAY + STEP * step as u32
 }
 
-fn step_of(time: Time) -> u64 {
+pub(super) fn step_of(time: Time) -> u64 {
     time.since(at(0)).as_secs() / STEP.as_secs()
 }
 
-fn with_retries(retries: u32) -> Rules {
+pub(super) fn with_retries(retries: u32) -> Rules {
     Rules { interval_seconds: 10, retries, degraded_after_ms: Some(500), ..Rules::default() }
 }
 
-fn check(symbol: char, now: Time) -> Check {
+pub(super) fn check(symbol: char, now: Time) -> Check {
     let outcome = match symbol {
         'x' | '!' => Outcome::Failed(Cause::ConnectTimeout),
         'y' => Outcome::Failed(Cause::ServerError),

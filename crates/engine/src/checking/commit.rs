@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use std::time::Duration;
 
 use belfry_domain::Time;
-use belfry_domain::status::{Change, Decisions, News};
+use belfry_domain::status::{Change, Decisions, News, TroubleChange};
 use belfry_store::{Result, Tx};
 use itertools::Itertools;
 use tokio::time::Instant;
@@ -113,10 +113,11 @@ impl Recorder {
 }
 
 fn log(news: &News) {
-    for change in &news.troubles {
-        match change.ongoing {
-            true => tracing::warn!("{}. {}", change.trouble.title(), change.message),
-            false => tracing::info!(trouble = %change.trouble, "Belfry's own trouble has ended"),
+    for TroubleChange { trouble, probe, ongoing, message, .. } in &news.troubles {
+        let title = trouble.title(probe.as_deref());
+        match ongoing {
+            true => tracing::warn!("{title}. {message}"),
+            false => tracing::info!("Over: {title}"),
         }
     }
     let mut notable = news.changes.iter().filter(|it| it.began || it.ended.is_some());

@@ -1,11 +1,15 @@
 //! Bringing the fleet in line with what is configured.
 
+use std::time::Duration;
+
+use belfry_domain::history::SERVER;
 use belfry_domain::id::MonitorId;
 use belfry_ops::monitors::Private;
 use belfry_ops::settings::Settings;
-use belfry_store::monitors::Monitor;
+use belfry_store::monitors::{Links, Monitor};
 use belfry_store::{Result, Store};
 use itertools::Itertools;
+use tokio::time::Instant;
 
 use super::Recorder;
 use super::fleet::Configured;
@@ -15,6 +19,8 @@ use crate::scheduler::Order;
 pub const MONITORS_AT_ONCE: usize = 250;
 /// An edit of no more monitors than this is a person's, who is waiting to see the result.
 pub const FEW: usize = 20;
+/// How often to read when each probe last called.
+const ROLL_CALL: Duration = Duration::from_secs(2);
 
 impl Recorder {
     /// Its cost follows what was edited, unless a monitor was deleted.
@@ -22,6 +28,7 @@ impl Recorder {
         let mut db = self.ops.store.read().await?;
         let canary = Settings::load(&mut db).await?.canary_check();
         self.fleet.backlog.orders.push(Order::Canary(canary));
+        self.fleet.set_locations(&db.locations().await?);
 
         let edited = db.monitors_edited_after(self.revision).await?;
         let added = edited.iter().filter(|(id, _)| !self.fleet.contains(*id)).count();
@@ -49,13 +56,20 @@ impl Recorder {
         let (mut kept, mut links) = (db.kept(ids).await?, db.links(ids).await?);
         for monitor in db.monitors(ids).await? {
             let id = monitor.id;
-            let depends_on = links.remove(&id).unwrap_or_default().depends_on;
-            let configured = configured(db.store(), monitor, depends_on);
+            let configured = configured(db.store(), monitor, links.remove(&id).unwrap_or_default());
             if self.fleet.put(configured, kept.remove(&id), self.ops.clock.now()) && is_awaited {
                 self.fleet.backlog.orders.push(Order::Hurry(id));
             }
         }
         self.send_orders();
+        Ok(())
+    }
+
+    pub(super) async fn follow_probes(&mut self) -> Result<()> {
+        if self.fleet.has_probes() && self.roll_called_at.elapsed() >= ROLL_CALL {
+            self.fleet.set_locations(&self.ops.store.read().await?.locations().await?);
+            self.roll_called_at = Instant::now();
+        }
         Ok(())
     }
 
@@ -68,7 +82,8 @@ impl Recorder {
     }
 }
 
-fn configured(store: &Store, monitor: Monitor, depends_on: Vec<MonitorId>) -> Configured {
+fn configured(store: &Store, monitor: Monitor, links: Links) -> Configured {
+    let Links { depends_on, locations, .. } = links;
     let Monitor { id, revision, name, parent_id, active, rules, created_at, updated_at, .. } =
         monitor;
     let private = store.unseal::<Private>(&monitor.sealed).inspect_err(|error| {
@@ -81,6 +96,7 @@ fn configured(store: &Store, monitor: Monitor, depends_on: Vec<MonitorId>) -> Co
         parent_id,
         active,
         depends_on,
+        locations: if locations == [SERVER] { Box::default() } else { locations.into() },
         rules: rules.0,
         settings: private.ok().map(|private| private.settings),
         edited_at: (updated_at > created_at).then_some(updated_at),

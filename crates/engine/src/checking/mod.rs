@@ -75,6 +75,7 @@ struct Recorder {
     /// Applied, and to be removed from the inbox by the next commit.
     taken_reports: Vec<i64>,
     taken_arrivals: Vec<i64>,
+    roll_called_at: Instant,
     /// Every commit renews the lease.
     renewed_at: Instant,
 }
@@ -101,6 +102,7 @@ impl Recorder {
             maintenance_changes_at,
             taken_reports,
             taken_arrivals,
+            roll_called_at: Instant::now(),
             renewed_at: Instant::now(),
         })
     }
@@ -144,6 +146,7 @@ impl Recorder {
         } else if self.maintenance_changes_at.is_some_and(|at| at <= now) {
             self.follow_maintenance().await?;
         }
+        self.follow_probes().await?;
         let has_more = self.take_arrivals().await? || reports.len() == REPORTS_AT_ONCE;
         for StoredReport { id, monitor_id, report: Json(report) } in reports {
             self.fleet.take_report(monitor_id, report, self.ops.clock.now());

@@ -8,9 +8,10 @@ use belfry_domain::history::{Entry, Totals};
 use belfry_domain::id::MonitorId;
 use belfry_domain::monitor::Status;
 use belfry_domain::signal::{Condition, Signal};
+use belfry_domain::status::{Poll, Vote};
 use belfry_domain::time::DAY;
 use belfry_ops::Ops;
-use belfry_responder::platform::{Evidence, Finding};
+use belfry_responder::platform::{Evidence, Finding, Location};
 use belfry_store::Db;
 use serde_json::{Map, Value, json};
 use tokio::sync::Mutex;
@@ -55,8 +56,16 @@ pub async fn gather(
     // In a young monitor's week the outage itself can be what is typical.
     let is_mostly_well = week.up * 4 > week.answered() * 3;
     let before_the_outage = diagnosis.as_ref().and_then(|it| it.usual_timing).map(|it| it.total());
+    let votes = state.as_ref().and_then(|it| it.poll.as_deref()).map_or(&[][..], Poll::votes);
+    let known = if votes.is_empty() { Vec::new() } else { db.locations().await? };
+    let locate = |vote: &Vote| {
+        let location = known.iter().find(|it| it.name == vote.location);
+        let label = location.map(|it| it.label.clone()).unwrap_or_default();
+        Location { name: label, condition: condition_at(vote, signal) }
+    };
     let finding = Finding {
-        locations: Vec::new(),
+        locations: votes.iter().map(locate).collect(),
+        are_labelled: true,
         symptom: checks.first().filter(|latest| confirms(latest, signal)).map(|latest| {
             super::symptom(signal.symptom.cause, latest.result.status_code, latest.response_ms())
         }),
@@ -72,7 +81,21 @@ pub async fn gather(
     let neighbours = diagnosis.into_iter().map(|diagnosis| diagnosis.neighbours);
     let neighbours = neighbours.flat_map(|it| [it.failing_dependencies, it.also_failing].concat());
     let private_names = neighbours.map(|it| it.name).chain([monitor.name, monitor.target]);
+    let private_names = private_names.chain(known.into_iter().map(|it| it.name));
     Ok(Evidence { finding, details, private_names: private_names.collect() })
+}
+
+/// A location shares the monitor's condition if it fails as the signal says, so that a failure in
+/// fewer than the quorum is described where it happens. Of any other failure nothing is said.
+fn condition_at(vote: &Vote, signal: &Signal) -> Condition {
+    let is_confirmed = vote.status != Status::Pending || signal.condition == Condition::Down;
+    let is_alike = signal.condition.is_failing() && vote.cause == signal.symptom.cause;
+    match vote.status {
+        Status::Up => Condition::Well,
+        Status::Unknown => Condition::Unobserved,
+        _ if is_alike && is_confirmed && !vote.is_doubted => signal.condition,
+        _ => Condition::Unobserved,
+    }
 }
 
 /// Whether a check shows what the signal says, and so has fresher figures for it.

@@ -37,6 +37,7 @@ pub(super) async fn gather(client: &Client, signal: &Signal) -> Evidence {
         recent_checks(client, signal),
     );
     let finding = Finding {
+        are_labelled: false,
         locations: status.map(|status| locations(monitor.as_ref(), &status)).unwrap_or_default(),
         symptom: telling_check(&logs, signal).map(|log| symptom_of(log, &error, signal)),
         typical_latency_ms: baseline.as_ref().map(|it| it.p50).filter(|median| *median > 0),

@@ -22,19 +22,21 @@ pub enum Term<'a> {
     Symptom(&'a [Cause]),
     /// If something is wrong, it is in one of these ways.
     Topic(&'a [Cause]),
-    Area(Area),
+    Area(Area<'a>),
     Name(Component<'a>),
     Figure(Figure),
     FullStop,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Area {
+pub enum Area<'a> {
     Place(Place),
     Continent(Continent),
+    /// The public label of a location of the operator's own.
+    Label(&'a str),
 }
 
-impl Area {
+impl Area<'_> {
     pub fn holds(self, place: Place) -> bool {
         self == Self::Place(place) || self == Self::Continent(place.continent())
     }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::figures::{self, Figure};
-use super::lexicon::{LEXICON, Meaning, Term, key, pieces};
+use super::lexicon::{Area, LEXICON, Meaning, Term, key, pieces};
 use super::{Component, OtherNames};
 use crate::facts::PublicFacts;
 
@@ -38,8 +38,10 @@ impl<'a> Reader<'a> {
         let spelled = |names: &[String], meaning| -> Vec<_> {
             names.iter().map(|name| (key(name), Term::Word(meaning))).collect()
         };
-        let public: Vec<_> =
-            Component::all(facts).map(|it| (key(it.name()), Term::Name(it))).collect();
+        let labels = facts.failing.iter().flat_map(|trouble| &trouble.scope.labels);
+        let labels = labels.map(|label| (key(label), Term::Area(Area::Label(label))));
+        let components = Component::all(facts).map(|it| (key(it.name()), Term::Name(it)));
+        let public: Vec<_> = labels.chain(components).collect();
         // Later entries win: a name that is both private and public is public.
         let others =
             [spelled(names.private, Meaning::Refused), spelled(names.allowed, Meaning::Plain)];

@@ -14,7 +14,7 @@ use crate::facts::{Extent, PublicFacts, Step, Trouble};
 pub struct Truth<'a> {
     pub facts: &'a PublicFacts,
     /// Every area in the text, which is what "elsewhere" leaves out.
-    pub mentioned: Vec<Area>,
+    pub mentioned: Vec<Area<'a>>,
     pub says_everywhere: bool,
 }
 
@@ -38,12 +38,17 @@ impl Truth<'_> {
 
     fn holds_for_failing(&self, claim: Claim, trouble: &Trouble) -> bool {
         let (facts, scope) = (self.facts, &trouble.scope);
-        let fails_in = |area: Area| scope.failing.iter().any(|&place| area.holds(place));
+        let labels = || scope.labels.iter().map(|label| Area::Label(label));
+        let fails_in = |area: Area| {
+            scope.failing.iter().any(|&place| area.holds(place)) || labels().any(|it| it == area)
+        };
+        let failing = scope.failing.len() + scope.labels.len();
         let named = |&place| self.mentioned.iter().any(|area| area.holds(place));
-        let covered = || scope.failing.iter().all(named);
+        let covered =
+            || scope.failing.iter().all(named) && labels().all(|it| self.mentioned.contains(&it));
         let whole = |area| match area {
             Area::Continent(continent) => !scope.partly.contains(&continent),
-            Area::Place(_) => true,
+            Area::Place(_) | Area::Label(_) => true,
         };
         let slow = trouble.symptom() == Some(Cause::Slow);
         let started = |day: Time| trouble.since.is_some_and(|at| at.floor(DAY) == day.floor(DAY));
@@ -65,11 +70,10 @@ impl Truth<'_> {
             Claim::FailsThroughout(area) => fails_in(area) && whole(area),
             Claim::FailsEverywhere => scope.extent == Extent::Everywhere && !facts.sampled,
             Claim::FailsSomewhere => scope.extent == Extent::Partial,
-            Claim::FailsInSeveral => scope.failing.len() > 1,
+            Claim::FailsInSeveral => failing > 1,
             Claim::FailsForSome => scope.extent != Extent::Everywhere,
             Claim::FailsInRegions(count) => {
-                count > 0
-                    && [scope.failing.len(), scope.failing_continents().len()].contains(&count)
+                count > 0 && [failing, scope.failing_continents().len()].contains(&count)
             }
             Claim::WorksIn(area) => {
                 !fails_in(area) && scope.healthy.iter().any(|&it| area.holds(it))

@@ -1,5 +1,5 @@
 //! What may be said in public about one page. Nothing private fits in these types: a location is
-//! known only by its place, and a failure only by its cause.
+//! known only by its place or public label, and a failure only by its cause.
 
 mod group;
 mod place;

@@ -33,11 +33,13 @@ word_enum! {
 pub struct Scope {
     pub extent: Extent,
     pub failing: BTreeSet<Place>,
+    /// The public labels of failing locations that are the operator's own.
+    pub labels: BTreeSet<String>,
     /// Places where every location works.
     pub healthy: BTreeSet<Place>,
     /// Continents with a failing place, and also a location that is not known to fail.
     pub partly: BTreeSet<Continent>,
-    /// Every location outside the `failing` places is known to work.
+    /// Every location outside the `failing` places and `labels` is known to work.
     pub healthy_elsewhere: bool,
 }
 
@@ -66,7 +68,28 @@ impl Scope {
             .map(Place::continent)
             .filter(|continent| failing.iter().any(|place| place.continent() == *continent))
             .collect();
-        Self { extent, failing, healthy, partly, healthy_elsewhere }
+        Self { extent, failing, labels: BTreeSet::new(), healthy, partly, healthy_elsewhere }
+    }
+
+    /// `locations` lists every location of the monitor by its label, which may be empty. A label
+    /// is repeated as it is, and nothing is inferred from it.
+    pub fn of_labels<'a>(locations: impl IntoIterator<Item = (&'a str, Reading)>) -> Self {
+        let readings: Vec<_> = locations.into_iter().collect();
+        let with = |wanted| readings.iter().filter(move |it| it.1 == wanted).map(|it| it.0);
+        let [failing, healthy, unknown] = [Reading::Failing, Reading::Healthy, Reading::Unknown]
+            .map(|wanted| with(wanted).collect::<BTreeSet<_>>());
+        let named = failing.iter().filter(|it| !it.is_empty() && !healthy.contains(*it));
+        let labels: BTreeSet<_> = named.map(|label| label.to_string()).collect();
+        let extent = if !failing.is_empty() && !healthy.is_empty() {
+            Extent::Partial
+        } else if labels.len() > 1 && unknown.is_empty() {
+            Extent::Everywhere
+        } else {
+            return Self::default();
+        };
+        let healthy_elsewhere =
+            extent == Extent::Partial && labels.len() == failing.len() && unknown.is_empty();
+        Self { extent, labels, healthy_elsewhere, ..Self::default() }
     }
 
     pub fn failing_continents(&self) -> BTreeSet<Continent> {
@@ -97,6 +120,19 @@ mod tests {
         assert!(elsewhere(("sin", Healthy)).healthy_elsewhere);
         assert!(!elsewhere(("sin", Unknown)).healthy_elsewhere);
         assert!(!elsewhere(("office", Failing)).healthy_elsewhere);
+    }
+
+    #[test]
+    fn a_label_is_named_only_if_all_that_bear_it_fail() {
+        let of = |second| {
+            let scope = Scope::of_labels([("fra", Failing), second, ("Tokyo", Healthy)]);
+            assert!(scope.failing.is_empty(), "a label is no region's code");
+            (scope.labels.len(), scope.healthy_elsewhere)
+        };
+        assert_eq!(of(("Office", Failing)), (2, true));
+        assert_eq!(of(("", Failing)), (1, false));
+        assert_eq!(of(("Office", Unknown)), (1, false));
+        assert_eq!(of(("fra", Healthy)), (0, false));
     }
 
     #[test]

@@ -84,12 +84,17 @@ fn differs<T: PartialEq>(one: Option<T>, other: Option<T>) -> bool {
 /// A location that fails in another way than the one described is neither failing nor healthy.
 fn scope(finding: Option<&Finding>, is_described: impl Fn(Condition) -> bool) -> Scope {
     let locations = finding.iter().flat_map(|finding| &finding.locations);
-    Scope::of(locations.map(|location| {
+    let readings = locations.map(|location| {
         let reading = match location.condition {
             Condition::Well => Reading::Healthy,
             condition if is_described(condition) => Reading::Failing,
             _ => Reading::Unknown,
         };
         (location.name.as_str(), reading)
-    }))
+    });
+    if finding.is_some_and(|it| it.are_labelled) {
+        Scope::of_labels(readings)
+    } else {
+        Scope::of(readings)
+    }
 }

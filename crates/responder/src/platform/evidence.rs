@@ -24,6 +24,8 @@ pub struct Evidence {
 pub struct Finding {
     /// Every location that the monitor is checked from, or none.
     pub locations: Vec<Location>,
+    /// The locations are the operator's own, and go by the labels chosen for the public.
+    pub are_labelled: bool,
     /// What the checks show, if that says more than the signal does.
     pub symptom: Option<Symptom>,
     /// The median of the last seven days.
@@ -34,7 +36,7 @@ pub type Findings = BTreeMap<MonitorId, Finding>;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Location {
-    /// A region's code, or a location's name.
+    /// A region's code, or a location's name or label.
     pub name: String,
     pub condition: Condition,
 }

@@ -65,10 +65,14 @@ impl Phrases {
         let Some(scope) = scope else { return String::new() };
         let areas = match scope.extent {
             Extent::Everywhere => return say!(self.text, "everywhere"),
-            _ if scope.failing.is_empty() => return say!(self.text, "somewhere"),
+            _ if scope.failing.is_empty() && scope.labels.is_empty() => {
+                return say!(self.text, "somewhere");
+            }
             _ => scope.failing_continents().into_iter().map(|it| self.area(scope, it, cities)),
         };
-        say!(self.text, &format!("{preposition}-areas"), areas = self.list(areas.collect()))
+        let labels = scope.labels.iter().map(|it| say!(self.text, "area-label", label = &**it));
+        let areas = self.list(areas.chain(labels).collect());
+        say!(self.text, &format!("{preposition}-areas"), areas = areas)
     }
 
     fn area(&self, scope: &Scope, within: Continent, most_cities: usize) -> String {

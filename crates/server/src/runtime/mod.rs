@@ -1,6 +1,7 @@
-//! The routes that machines call outside the API: pushes, liveness and metrics.
+//! The routes that machines call outside the API: pushes, probes, liveness and metrics.
 
 mod metrics;
+mod probes;
 mod push;
 
 use axum::Router;
@@ -15,6 +16,7 @@ pub fn router(ops: Ops) -> Router {
         .route("/healthz", get(healthz))
         .route("/metrics", get(metrics::serve))
         .with_state(ops.clone())
+        .merge(probes::router(ops.clone()))
         .merge(push::router(ops))
 }
 

@@ -19,14 +19,22 @@ record! {
     #[derive(Serialize, JsonSchema)]
     pub struct OpenTrouble {
         pub kind: Trouble,
+        /// The location of the probe that has it. Null for the server.
+        pub probe: Option<String>,
         pub since: Time,
         pub message: String,
     }
 }
 
+impl OpenTrouble {
+    pub fn title(&self) -> String {
+        self.kind.title(self.probe.as_deref())
+    }
+}
+
 impl Db {
     pub async fn troubles(&mut self) -> Result<Vec<OpenTrouble>> {
-        self.all("SELECT kind, since, message FROM troubles ORDER BY since", params![]).await
+        self.all("SELECT kind, probe, since, message FROM troubles ORDER BY since", params![]).await
     }
 
     pub async fn last_event_id(&mut self) -> Result<i64> {
@@ -60,11 +68,12 @@ impl Tx {
     }
 
     pub async fn put_troubles(&mut self, changes: &[TroubleChange]) -> Result<()> {
-        for TroubleChange { trouble, ongoing, since, message } in changes {
-            self.execute("DELETE FROM troubles WHERE kind = $1", params![trouble]).await?;
+        for TroubleChange { trouble, probe, ongoing, since, message } in changes {
+            let sql = "DELETE FROM troubles WHERE kind = $1 AND probe IS NOT DISTINCT FROM $2";
+            self.execute(sql, params![trouble, probe]).await?;
             if *ongoing {
-                let sql = "INSERT INTO troubles VALUES ($1, $2, $3)";
-                self.execute(sql, params![trouble, since, message]).await?;
+                let sql = "INSERT INTO troubles VALUES ($1, $2, $3, $4)";
+                self.execute(sql, params![trouble, probe, since, message]).await?;
             }
         }
         Ok(())

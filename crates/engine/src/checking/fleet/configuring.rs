@@ -1,11 +1,10 @@
 //! Taking in edits and maintenance. A monitor keeps its state through any edit.
 
 use std::collections::HashSet;
-use std::time::Duration;
 
-use belfry_checks::Mode;
 use belfry_domain::check::{Blindness, Outcome};
 use belfry_domain::diagnosis::Memory;
+use belfry_domain::history::SERVER;
 use belfry_domain::id::MonitorId;
 use belfry_domain::monitor::Status;
 use belfry_domain::status::{Expectation, Input, Reading, State};
@@ -53,6 +52,7 @@ impl Fleet {
         self.backlog.orders.extend(job);
         self.monitors.insert(id, monitor);
 
+        self.seat(id, now);
         self.follow_standing(id, now);
         if self.failing.place(id).is_some() {
             self.place_among_failing(id, None);
@@ -78,7 +78,7 @@ impl Fleet {
             }
             self.members.remove(&id);
             self.failing.remove(id);
-            self.troubles.release(monitor.kept.state.trouble);
+            self.troubles.release(&monitor.kept.state);
             self.backlog.orders.push(Order::Remove(id));
         }
         gone
@@ -118,8 +118,9 @@ impl Fleet {
         } else if is_group {
             self.stale_groups.insert(id);
         } else {
-            self.backlog.orders.push(Order::Hurry(id));
+            self.hurry(id);
         }
+        self.count(id, None, now);
     }
 
     pub(super) fn apply_standing(&mut self, id: MonitorId, check: Option<&Check>, now: Time) {
@@ -144,26 +145,22 @@ impl Watched {
         }
     }
 
-    /// The order to check it, if it is to be polled.
+    /// The order to check it, if it is to be polled from the server.
     fn start_job(&mut self) -> Option<Order> {
-        let Configured { id, revision, active, rules, .. } = self.configured;
-        let settings = self.configured.settings.as_ref();
-        let settings = settings.filter(|it| active && matches!(it.mode(), Mode::Polled))?.clone();
-        let degraded_after =
-            rules.degraded_after_ms.map(|millis| Duration::from_millis(millis.into()));
-        let (interval, timeout) = (rules.interval(), rules.timeout());
+        let Configured { id, revision, active, rules, settings, locations, .. } = &self.configured;
+        let job = Job::new(*id, *revision, rules, settings.as_ref().filter(|_| *active)?)?;
         let Kept { state, memory, .. } = &self.kept;
         let is_known_down = state.raw_status == Status::Down && !state.is_doubted();
-        self.job = Some(revision);
-        Some(Order::Put {
-            job: Job { id, revision, settings, interval, timeout, degraded_after },
-            reached_at: memory.last_good_address().filter(|_| !is_known_down),
-        })
+        let reached_at = memory.last_good_address().filter(|_| !is_known_down);
+        self.job = Some(*revision);
+        let is_ours = locations.is_empty() || locations.iter().any(|it| it == SERVER);
+        is_ours.then_some(Order::Put { job, reached_at })
     }
 }
 
 /// Whether an edit leaves the checks as they are, as a new name does.
 fn checks_alike(before: &Configured, after: &Configured) -> bool {
-    (before.active, before.rules) == (after.active, after.rules)
+    (before.active, before.rules, &before.locations)
+        == (after.active, after.rules, &after.locations)
         && secret::reveal(&before.settings) == secret::reveal(&after.settings)
 }

@@ -3,6 +3,9 @@
 
 mod configuring;
 mod observing;
+mod polling;
+mod probes;
+mod recording;
 mod settling;
 #[cfg(test)]
 mod tests;
@@ -22,6 +25,7 @@ use belfry_domain::{Cause, Check, Time};
 use belfry_ops::runtime::Latest;
 use belfry_store::states::{Kept, OpenTrouble};
 
+use self::probes::Probes;
 use self::troubles::Troubles;
 use crate::scheduler::Order;
 
@@ -33,6 +37,7 @@ pub struct Fleet {
     alarms: BTreeSet<(Time, MonitorId)>,
     failing: Failing,
     pub troubles: Troubles,
+    probes: Probes,
     /// Groups whose members have changed.
     stale_groups: HashSet<MonitorId>,
     /// Changes in the backlog that await a diagnosis, by index, with the check behind each.
@@ -47,6 +52,8 @@ pub struct Configured {
     pub name: String,
     pub parent_id: Option<MonitorId>,
     pub depends_on: Vec<MonitorId>,
+    /// Empty when the server alone checks it.
+    pub locations: Box<[String]>,
     pub active: bool,
     pub rules: Rules,
     /// None when they cannot be read.
@@ -57,7 +64,7 @@ pub struct Configured {
 struct Watched {
     configured: Configured,
     kept: Kept,
-    /// The revision that the scheduler runs, if it is polled and not paused.
+    /// The revision since which its checks are as they are now, if it is polled and not paused.
     job: Option<i64>,
     alarm: Option<Time>,
     stored_at: Time,
@@ -114,6 +121,7 @@ impl Fleet {
             alarms: BTreeSet::new(),
             failing,
             troubles: Troubles::new(troubles, now),
+            probes: Probes::new(now),
             stale_groups: HashSet::new(),
             undiagnosed: Vec::new(),
             backlog: Backlog { decisions, ..Backlog::default() },
@@ -151,8 +159,8 @@ impl Fleet {
         if state.step(input, context, &mut self.backlog.decisions) {
             self.backlog.store_now(id);
         }
-        if state.trouble != trouble {
-            self.troubles.release(trouble);
+        if state.trouble != trouble && state.poll.is_none() {
+            trouble.into_iter().for_each(|trouble| self.troubles.relieve(&(None, trouble)));
             self.troubles.afflict(&configured.name, state);
         }
         if let Some(change) = self.backlog.decisions.news.changes.get(known) {
@@ -172,6 +180,7 @@ impl Fleet {
     /// So that a dependent that notices a failure first can be told from one that fails alone.
     fn hurry_dependencies(&mut self, id: MonitorId, failed_at: Time) {
         let (mut unvisited, mut seen) = (vec![id], HashSet::from([id]));
+        let mut unchecked = Vec::new();
         while let Some(next) = unvisited.pop() {
             let direct =
                 self.monitors.get(&next).into_iter().flat_map(|it| &it.configured.depends_on);
@@ -183,10 +192,11 @@ impl Fleet {
                 unvisited.push(id);
                 if dependency.last_entry_at < failed_at && !is_failing(dependency.kept.state.status)
                 {
-                    self.backlog.orders.push(Order::Hurry(id));
+                    unchecked.push(id);
                 }
             }
         }
+        unchecked.into_iter().for_each(|id| self.hurry(id));
     }
 
     fn place_among_failing(&mut self, id: MonitorId, check: Option<&Check>) {
@@ -208,7 +218,9 @@ impl Fleet {
         let Watched { configured, kept, .. } = &**monitor;
         let push =
             kept.expectation.zip(configured.push_turns()).map(|(it, turns)| it.deadline(turns));
-        let alarm = push.into_iter().chain(kept.state.wakes_at(&configured.rules)).min();
+        let (rules, poll) = (&configured.rules, kept.state.poll.as_ref());
+        let lapse = poll.and_then(|poll| poll.lapses_at(rules, self.probes.listening_since));
+        let alarm = [push, lapse, kept.state.wakes_at(rules)].into_iter().flatten().min();
         if let Some(earlier) = std::mem::replace(&mut monitor.alarm, alarm) {
             self.alarms.remove(&(earlier, id));
         }

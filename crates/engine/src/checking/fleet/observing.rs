@@ -1,40 +1,25 @@
 //! Taking in checks, reports and the passing of time.
 
-use std::time::Duration;
-
 use belfry_checks::Mode;
-use belfry_domain::check::Outcome;
-use belfry_domain::history::{Entry, EntryResult, SERVER};
+use belfry_domain::history::SERVER;
 use belfry_domain::id::MonitorId;
-use belfry_domain::monitor::Status;
-use belfry_domain::status::{Context, Finding, Input, Reading, Report};
-use belfry_domain::time::HOUR;
+use belfry_domain::status::{Finding, Input, Reading, Report};
 use belfry_domain::{Check, Time};
-use belfry_ops::runtime::Latest;
 
+use super::recording::Heard;
 use super::{Fleet, Watched};
 use crate::scheduler::{Finished, Order};
 
-/// A long outage repeats itself, so only this many failures in a row keep their detail.
-const DETAILED_FAILURES: u32 = 30;
-/// And this many their screenshot, which is far larger.
-const PICTURED_FAILURES: u32 = 3;
-/// How stale the stored picture of a monitor's usual timings may grow.
-const STORE_AGAIN: Duration = HOUR;
-/// Checks that start closer together than this are given different times, which are their ids.
-const SAME_MOMENT: Duration = Duration::from_millis(100);
-
 impl Fleet {
-    pub fn take_finished(
-        &mut self,
-        location: &str,
-        Finished { id, revision, check, doubted }: Finished,
-        now: Time,
-    ) {
+    /// A location that the monitor does not have is not believed.
+    pub fn take_finished(&mut self, location: &str, finished: Finished, now: Time) {
+        let Finished { id, revision, check, doubted } = finished;
+        if location != SERVER {
+            self.hear(location, now);
+        }
         // A scheduler elsewhere takes a new revision even when the edit left the checks as they were.
-        let job = self.monitors.get(&id).and_then(|monitor| monitor.job);
-        if location == SERVER && job.is_some_and(|job| job <= revision) {
-            self.take_check(id, check, doubted, now);
+        if let Some(job) = self.monitors.get(&id).and_then(|monitor| monitor.job) {
+            self.take_check(id, location, check, doubted, revision >= job, now);
         }
     }
 
@@ -49,7 +34,7 @@ impl Fleet {
                 // No witness was asked about it, so it cannot clear a doubt or prove an outage.
                 let doubted = monitor.kept.state.is_doubted()
                     || (self.troubles.is_cut_off() && monitor.kept.state.outage.is_none());
-                self.take_check(id, check, doubted, now);
+                self.take_check(id, SERVER, check, doubted, true, now);
             }
             (Report::Started(at), _, Some(expectation)) => expectation.start(at),
             (Report::Told(mut check), _, Some(expectation)) => {
@@ -69,6 +54,7 @@ impl Fleet {
     }
 
     pub fn wake(&mut self, now: Time) {
+        self.follow_silences(now);
         let due: Vec<_> = self.alarms.iter().take_while(|(at, _)| *at <= now).copied().collect();
         for (_, id) in due {
             let Some(monitor) = self.monitors.get_mut(&id) else { continue };
@@ -82,14 +68,32 @@ impl Fleet {
                     self.backlog.unstored.insert(id);
                     self.take_telling(id, missed, now);
                 }
-                None => self.step(id, Input::Wake, None, now),
+                None => {
+                    self.count(id, None, now);
+                    self.step(id, Input::Wake, None, now);
+                }
             }
         }
     }
 
-    fn take_check(&mut self, id: MonitorId, check: Check, doubted: bool, now: Time) {
-        let rules = self.monitors[&id].configured.rules;
-        self.read(id, Reading { doubted, ..Reading::of_check(&check, &rules) }, check, now);
+    fn take_check(
+        &mut self,
+        id: MonitorId,
+        location: &str,
+        check: Check,
+        doubted: bool,
+        is_current: bool,
+        now: Time,
+    ) {
+        let Watched { configured, kept, .. } = &*self.monitors[&id];
+        let rules = configured.rules;
+        let reading = Reading { doubted, ..Reading::of_check(&check, &rules) };
+        if kept.state.poll.is_some() {
+            return self.take_vote(id, location, reading, check, is_current, now);
+        } else if !is_current || location != SERVER {
+            return;
+        }
+        self.read(id, reading, check, now);
         if self.monitors[&id].kept.state.is_retrying() && rules.retry_interval() != rules.interval()
         {
             self.backlog.orders.push(Order::Retry(id, rules.retry_interval()));
@@ -116,67 +120,10 @@ impl Fleet {
             self.apply_standing(id, Some(&check), now);
         }
 
-        let Some(monitor) = self.monitors.get_mut(&id) else { return };
-        let Watched { configured, kept, .. } = &mut **monitor;
-        let is_good = reading.finding == Finding::Well && check.outcome == Outcome::Passed;
-        let has_learnt = !is_late && kept.memory.learn(&check, is_good);
-        let context = Context { monitor_id: id, rules: &configured.rules, now };
-        if let Some(certificate) = &check.seen.certificate
-            && kept.state.see_certificate(certificate, context, &mut self.backlog.decisions)
-        {
-            self.backlog.store_now(id);
-        }
-        if has_learnt
-            || (has_new_message && !is_good)
-            || now.since(monitor.stored_at) >= STORE_AGAIN
-        {
+        if has_new_message && reading.finding != Finding::Well {
             self.backlog.unstored.insert(id);
-            monitor.stored_at = now;
         }
-        let latest = Latest {
-            response_ms: reading.response_ms,
-            cause: check.outcome.cause(),
-            certificate: monitor.kept.memory.certificate.clone(),
-        };
-        self.backlog.checks.push((id, monitor.entry(reading, check, is_late), latest));
-    }
-}
-
-impl Watched {
-    fn entry(&mut self, reading: Reading, check: Check, is_late: bool) -> Entry {
-        let is_same_moment =
-            (self.last_entry_at - SAME_MOMENT..=self.last_entry_at).contains(&check.at);
-        let at =
-            if is_same_moment { self.last_entry_at + Duration::from_millis(1) } else { check.at };
-        if !is_late {
-            self.last_entry_at = at;
-        }
-        let cause = check.outcome.cause();
-        self.failures =
-            (cause, if self.failures.0 == cause { self.failures.1.saturating_add(1) } else { 1 });
-
-        let state = &self.kept.state;
-        let (status, raw_status) = match reading.finding {
-            _ if !is_late => (state.status, state.raw_status),
-            Finding::Well => (Status::Up, Status::Up),
-            Finding::Slow(_) => (Status::Degraded, Status::Degraded),
-            Finding::Failing(_) | Finding::Wavering => (Status::Down, Status::Down),
-            Finding::Unseen(_) => (Status::Unknown, Status::Unknown),
-        };
-        let result = EntryResult {
-            location: SERVER.to_owned(),
-            status,
-            raw_status,
-            cause: reading.finding.cause(),
-            answered: reading.response_ms.is_some(),
-            status_code: check.status_code,
-            address: check.seen.address,
-            message: reading.message,
-        };
-        let mut detail = check.detail.filter(|_| self.failures.1 <= DETAILED_FAILURES);
-        if let Some(detail) = detail.as_mut().filter(|_| self.failures.1 > PICTURED_FAILURES) {
-            detail.screenshot = None;
-        }
-        Entry { at, timing: check.timing, result, detail }
+        let status = (!is_late).then(|| self.monitors[&id].kept.state.raw_status);
+        self.record(id, Heard { location: SERVER, reading, check, status }, now);
     }
 }

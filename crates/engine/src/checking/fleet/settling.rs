@@ -63,11 +63,19 @@ impl Fleet {
             let change = &mut self.backlog.decisions.news.changes[index];
             let Some(monitor) = self.monitors.get(&change.monitor_id) else { continue };
             let cause = change.outage.and_then(|outage| outage.cause);
+            let (check, memory) = match &monitor.kept.state.poll {
+                Some(poll) => {
+                    let witness = poll.witness(cause);
+                    let check = witness.and_then(|vote| vote.check.as_deref().cloned());
+                    (check, witness.map(|vote| &vote.memory))
+                }
+                None => (check, monitor.job.map(|_| &monitor.kept.memory)),
+            };
             let check = check.unwrap_or_else(|| {
                 Check::new(now, cause.map_or(Outcome::Passed, Outcome::Failed), "")
             });
             let evidence = Evidence {
-                memory: monitor.job.map(|_| &monitor.kept.memory),
+                memory,
                 edited_at: monitor.configured.edited_at,
                 neighbours: self.failing.neighbours(change.monitor_id),
             };

@@ -262,8 +262,13 @@ async fn belfry_s_own_trouble_opens_and_closes_one_page() {
     let mut world = World::new(&["pagerduty"], many(2)).await;
     let since = world.now();
     for (ongoing, until) in [(true, 30), (false, DAY)] {
-        let trouble =
-            TroubleChange { trouble: Trouble::Link, ongoing, since, message: String::new() };
+        let trouble = TroubleChange {
+            trouble: Trouble::Link,
+            probe: None,
+            ongoing,
+            since,
+            message: String::new(),
+        };
         world.commit(News { troubles: vec![trouble], ..News::default() }).await;
         world.until(until).await;
     }

@@ -99,8 +99,15 @@ fn trouble() -> impl Strategy<Value = Trouble> {
         ["ams", "fra", "koyeb_fra", "iad", "lax", "gru", "sin", "nrt", "jnb", "syd", "office"];
     let reading =
         select(vec![Reading::Failing, Reading::Failing, Reading::Healthy, Reading::Unknown]);
-    let scope =
-        prop::collection::vec((select(locations.to_vec()), reading), 0..8).prop_map(Scope::of);
+    // None is also a region, since no page has both kinds of location.
+    let labels = ["Lisbon", "AWS us-east-1", "St. Louis office", ""];
+    let among = |names: &[&'static str]| {
+        prop::collection::vec((select(names.to_vec()), reading.clone()), 0..8)
+    };
+    let scope = prop_oneof![
+        3 => among(&locations).prop_map(Scope::of),
+        1 => among(&labels).prop_map(Scope::of_labels),
+    ];
     let since =
         option::of((0..200_000u64).prop_map(|ago| Time::EPOCH + NOW - Duration::from_secs(ago)));
     let cause = prop_oneof![option::of(select(Cause::ALL)), Just(Some(Cause::Slow))];

@@ -1,8 +1,11 @@
 //! How monitors bear on each other, with the time turned by hand.
 
+mod locations;
+
 use std::time::Duration;
 
 use belfry_domain::check::{Blindness, Detail, Outcome};
+use belfry_domain::history::SERVER;
 use belfry_domain::status::{Report, Trouble};
 use itertools::Itertools;
 use serde_json::{Value, json};
@@ -25,6 +28,7 @@ fn monitor(id: i64, parent: Option<i64>, settings: Value) -> Configured {
         name: format!("m{id}"),
         parent_id: parent.map(MonitorId),
         depends_on: Vec::new(),
+        locations: Box::default(),
         active: true,
         rules: Rules { retries: 0, ..Rules::default() },
         settings: Settings::parse(settings.as_object().unwrap().clone()).ok(),
@@ -70,7 +74,7 @@ impl Bench {
             let detail = Some(Detail::default().into());
             let check = Check { detail, ..Check::new(self.now, outcome, "Seen") };
             self.fleet.take_finished(
-                belfry_domain::history::SERVER,
+                SERVER,
                 Finished { id: MonitorId(id), revision: 1, check, doubted },
                 self.now,
             );
