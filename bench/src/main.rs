@@ -3,11 +3,16 @@
 
 mod belfry;
 mod chromium;
+mod fleet;
 mod nginx;
+mod past;
+mod postgres;
 mod process;
 mod prometheus;
 mod report;
 mod scenarios;
+mod startup;
+mod survey;
 mod usage;
 
 use std::path::PathBuf;
@@ -23,7 +28,7 @@ use crate::scenarios::Scenario;
 /// Measures Belfry beside its peers. Exits with 1 if a target is missed.
 #[derive(Parser)]
 pub struct Bench {
-    /// All of them when none is named
+    /// All but the soak when none is named
     scenarios: Vec<Scenario>,
     /// The binary to measure
     #[arg(long, env = "BELFRY", default_value = "target/release/belfry")]
@@ -31,6 +36,18 @@ pub struct Bench {
     /// How long each measurement lasts, after its warm-up
     #[arg(long, default_value_t = 60, value_parser = clap::value_parser!(u64).range(1..))]
     seconds: u64,
+    /// How many days of checks to generate for `reads` and `everything`
+    #[arg(long, default_value_t = 90)]
+    pub days: u32,
+    /// A server on which `everything` may create a database
+    #[arg(long, env = "TEST_DATABASE_URL", value_name = "URL")]
+    pub postgres: Option<reqwest::Url>,
+    /// How long `soak` lasts
+    #[arg(long, default_value_t = 60, value_parser = clap::value_parser!(u64).range(1..))]
+    pub soak_minutes: u64,
+    /// Measure nothing, and print src/startup-functions.txt for a binary that has its symbols
+    #[arg(long)]
+    startup_functions: bool,
 }
 
 impl Bench {
@@ -50,11 +67,17 @@ async fn main() -> Result<ExitCode> {
     files.current = files.maximum;
     setrlimit(Resource::Nofile, files)?;
 
-    let chosen =
-        if bench.scenarios.is_empty() { Scenario::value_variants() } else { &bench.scenarios };
+    if bench.startup_functions {
+        startup::functions(&bench).await?.iter().for_each(|name| println!("{name}"));
+        return Ok(ExitCode::SUCCESS);
+    }
+    if bench.scenarios.is_empty() {
+        let all = Scenario::value_variants().iter().copied();
+        bench.scenarios = all.filter(|it| *it != Scenario::Soak).collect();
+    }
     let mut all_hold = true;
     println!("{}", report::HEADING);
-    for scenario in chosen {
+    for scenario in &bench.scenarios {
         eprintln!("measuring {scenario:?}");
         for row in scenario.run(&bench).await.with_context(|| format!("in {scenario:?}"))? {
             all_hold &= row.holds();

@@ -52,7 +52,7 @@ impl Process {
                 bail!("{} ended with {status}:\n{}", self.name, self.log());
             }
             ensure!(started.elapsed() < PATIENCE, "gave up on {}:\n{}", self.name, self.log());
-            tokio::time::sleep(Duration::from_millis(100)).await;
+            tokio::time::sleep(Duration::from_millis(10)).await;
         }
     }
 
@@ -74,6 +74,14 @@ pub fn command(program: impl AsRef<Path>) -> Command {
     let path = std::env::var("PATH").unwrap_or_default();
     command.env_clear().env("PATH", format!("{path}:/usr/sbin"));
     command
+}
+
+/// Runs a command to its end, and returns what it printed.
+pub async fn finish(command: &mut Command) -> Result<String> {
+    let output = command.output().await?;
+    let (line, said) = (command.as_std().get_args(), String::from_utf8_lossy(&output.stderr));
+    ensure!(output.status.success(), "{line:?} ended with {}:\n{said}", output.status);
+    Ok(String::from_utf8(output.stdout)?)
 }
 
 /// Under `/var/tmp`, since `/tmp` may be in memory, where writes are not counted.

@@ -19,6 +19,8 @@ pub struct Usage {
     pub resident: u64,
     /// The most that have been.
     pub peak: u64,
+    /// Files and sockets that are open now.
+    pub descriptors: u64,
 }
 
 impl Usage {
@@ -32,6 +34,7 @@ impl Usage {
             written: number(&io, "write_bytes:")?,
             resident: number(&status, "VmRSS:")? * 1024,
             peak: number(&status, "VmHWM:")? * 1024,
+            descriptors: fs::read_dir(format!("/proc/{pid}/fd"))?.count() as u64,
         })
     }
 
@@ -63,6 +66,7 @@ impl Add for Usage {
             written: self.written + other.written,
             resident: self.resident + other.resident,
             peak: self.peak + other.peak,
+            descriptors: self.descriptors + other.descriptors,
         }
     }
 }

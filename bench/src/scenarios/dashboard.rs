@@ -45,9 +45,7 @@ pub async fn run(bench: &Bench) -> Result<Vec<Row>> {
     });
     let mut belfry =
         Belfry::serve(bench, &json!({ "monitors": monitors.collect_vec() }), &[]).await?;
-    let link =
-        |log: String| log.split_whitespace().find(|it| it.contains("/setup?")).map(String::from);
-    let setup = belfry.process.until(|process| link(process.log())).await?;
+    let setup = belfry.setup_link().await?;
     let home = setup.split("setup?").next().unwrap_or_default();
 
     let mut chromium = Chromium::start().await?;

@@ -3,7 +3,8 @@
 mod api;
 mod checks;
 mod dashboard;
-mod history;
+mod everything;
+pub mod history;
 mod idle;
 mod incident;
 mod load;
@@ -11,6 +12,7 @@ mod pages;
 mod reads;
 mod respond;
 mod scale;
+mod soak;
 mod storm;
 
 use anyhow::Result;
@@ -18,7 +20,7 @@ use anyhow::Result;
 use crate::Bench;
 use crate::report::Row;
 
-#[derive(Debug, Clone, Copy, clap::ValueEnum)]
+#[derive(Debug, Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum Scenario {
     /// CPU for a check, and memory, with 10,000 HTTP monitors
     Http,
@@ -44,6 +46,10 @@ pub enum Scenario {
     Incident,
     /// Applying 10,000 monitors, and CPU for an MCP call
     Api,
+    /// Every operation, screen, format and command, with 10 and 10,000 monitors, on both databases
+    Everything,
+    /// Memory and descriptors over an hour of outages and readers
+    Soak,
 }
 
 impl Scenario {
@@ -53,6 +59,8 @@ impl Scenario {
             Self::Https => checks::https(bench).await,
             Self::Dashboard => dashboard::run(bench).await,
             Self::Api => api::run(bench).await,
+            Self::Everything => everything::run(bench).await,
+            Self::Soak => soak::run(bench).await,
             Self::Idle => idle::run(bench).await,
             Self::Scale => scale::run(bench).await,
             Self::Pages => pages::run(bench).await,

@@ -1,34 +1,21 @@
 //! A status page with 90 days behind it: what a first visit weighs, and the CPU that serving it
 //! takes beside nginx sending the same bytes from files.
 
-use std::collections::HashMap;
 use std::fs;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
-use belfry_domain::id::{OutageId, PageId};
-use belfry_domain::incident::{Impact, Severity};
-use belfry_domain::monitor::Status;
-use belfry_domain::status::{Event, EventKind, State};
-use belfry_domain::time::{DAY, MINUTE};
-use belfry_net::Clock;
-use belfry_store::incidents::{Affected, Incident};
-use belfry_store::pages::Component;
-use belfry_store::states::Kept;
-use belfry_store::{Store, Tx};
 use itertools::Itertools;
 use serde_json::json;
 
-use crate::Bench;
 use crate::belfry::{self, Belfry};
 use crate::nginx::Nginx;
 use crate::process::{self, Process};
 use crate::report::{Row, Target};
+use crate::{Bench, past};
 
 /// All that a first visit asks for.
 const PATHS: [&str; 2] = ["/status/acme", "/status/acme/page.js"];
-const OUTAGES_OF_A_COMPONENT: usize = 6;
-const INCIDENTS: usize = 30;
 
 pub async fn run(bench: &Bench) -> Result<Vec<Row>> {
     let small = serve(bench, 50).await?;
@@ -87,65 +74,8 @@ async fn serve(bench: &Bench, components: usize) -> Result<Belfry> {
     let document = json!({ "monitors": monitors.collect_vec(), "status_pages": [page] });
     let mut empty = Belfry::serve(bench, &document, &[]).await?;
     empty.process.stop().await?;
-    invent_history(&belfry::store(empty.folder.path()).await?).await?;
+    past::outages(&belfry::store(empty.folder.path()).await?, components as i64).await?;
     Belfry::serve_in(bench, empty.folder, &[]).await
-}
-
-async fn invent_history(store: &Store) -> Result<()> {
-    let (now, mut random) = (Clock::system().now(), fastrand::Rng::with_seed(1));
-    let mut tx = store.write().await?;
-    let components = tx.components(PageId(1)).await?;
-    let mut state = State::new(now - 90 * DAY);
-    (state.status, state.raw_status) = (Status::Up, Status::Up);
-    state.watched_since = Some(now - 90 * DAY);
-    let kept = Kept { state, memory: <_>::default(), expectation: None };
-
-    let mut outages = Vec::new();
-    for component in &components {
-        let monitor_id = component.monitor_id.context("a monitor")?;
-        tx.put_states(&[(monitor_id, &kept, None)]).await?;
-        for _ in 0..OUTAGES_OF_A_COMPONENT {
-            let started_at = now - DAY - MINUTE * random.u32(..89 * 24 * 60);
-            let outage = Event {
-                id: OutageId(outages.len() as i64 + 1),
-                monitor_id,
-                kind: EventKind::Down,
-                started_at,
-                ended_at: Some(started_at + Duration::from_secs(random.u64(30..5400))),
-                cause: None,
-                message: String::new(),
-            };
-            outages.push((component, outage));
-        }
-    }
-    let events = outages.iter().map(|(_, outage)| outage.clone()).collect_vec();
-    tx.put_events(&events, &HashMap::new()).await?;
-    tx.note_progress(now, events.len() as i64).await?;
-    let reported = random.choose_multiple(outages, INCIDENTS);
-    for (component, outage) in reported.into_iter().sorted_by_key(|(_, it)| it.started_at) {
-        report(&mut tx, component, &outage).await?;
-    }
-    Ok(tx.commit().await?)
-}
-
-async fn report(tx: &mut Tx, component: &Component, outage: &Event) -> Result<()> {
-    let incident = Incident {
-        page_id: component.page_id,
-        title: format!("{}: server errors", component.name),
-        body: format!("Requests to {} are failing with server errors.", component.name),
-        body_is_automatic: true,
-        postmortem: None,
-        severity: Severity::Danger,
-        pinned: true,
-        automatic: true,
-        created_at: outage.started_at,
-        updated_at: outage.started_at,
-        resolved_at: outage.ended_at,
-    };
-    let id = tx.add_incident(&incident).await?;
-    let impact = Some(Impact::MajorOutage);
-    let affected = Affected { component_id: component.id, impact, worst_impact: impact };
-    Ok(tx.set_affected(id, &[affected]).await?)
 }
 
 struct Visit {
