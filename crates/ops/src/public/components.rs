@@ -40,9 +40,10 @@ impl View<'_> {
         let components = sections.iter().flat_map(|section| &section.components);
         let monitors = components.filter_map(|component| component.monitor_id).collect_vec();
         let states = if self.is_unwatched { HashMap::new() } else { states(db, &monitors).await? };
-        let days = match self.settings.show_uptime || self.settings.show_response {
-            true => db.days(&monitors, DAYS_SHOWN, self.now).await?,
-            false => HashMap::new(),
+        let days = match (self.settings.show_response, self.settings.show_uptime) {
+            (true, _) => db.days(&monitors, DAYS_SHOWN, self.now).await?,
+            (false, true) => db.days_without_means(&monitors, DAYS_SHOWN, self.now).await?,
+            (false, false) => HashMap::new(),
         };
 
         let component = |it: pages::Component| {

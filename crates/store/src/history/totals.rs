@@ -33,14 +33,31 @@ impl Db {
         count: u32,
         now: Time,
     ) -> Result<HashMap<MonitorId, Vec<Day>>> {
-        let first = now.floor(DAY) - DAY * count.saturating_sub(1);
-        let sums = self.response_sums(ids, first, now).await?;
+        let mut days = self.days_without_means(ids, count, now).await?;
+        let sums = self.response_sums(ids, first_day(count, now), now).await?;
+        for (id, days) in &mut days {
+            for day in days {
+                let sum = sums.get(&keys::day(*id, day.start));
+                day.mean_ms = sum.and_then(|&(count, sum)| mean(sum, count));
+            }
+        }
+        Ok(days)
+    }
+
+    /// [`Self::days`] from outages alone, which is much less to read.
+    pub async fn days_without_means(
+        &mut self,
+        ids: &[MonitorId],
+        count: u32,
+        now: Time,
+    ) -> Result<HashMap<MonitorId, Vec<Day>>> {
+        let first = first_day(count, now);
         let timelines = self.timelines(ids, first, now).await?;
         let days = timelines.into_iter().map(|(id, timeline)| {
             let day = |start: Time| Day {
                 start,
                 uptime: timeline.over(start..now.min(start + DAY)),
-                mean_ms: sums.get(&keys::day(id, start)).and_then(|&(count, sum)| mean(sum, count)),
+                mean_ms: None,
             };
             (id, (0..count).map(|days| day(first + DAY * days)).collect())
         });
@@ -161,4 +178,8 @@ impl Db {
 
 fn together(periods: BTreeMap<Time, ByLocation>) -> BTreeMap<Time, Totals> {
     periods.into_iter().map(|(start, totals)| (start, totals.into_totals(None))).collect()
+}
+
+fn first_day(count: u32, now: Time) -> Time {
+    now.floor(DAY) - DAY * count.saturating_sub(1)
 }
