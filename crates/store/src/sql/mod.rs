@@ -48,10 +48,11 @@ impl Pool {
         }
     }
 
+    /// Here and below, boxing keeps PostgreSQL's large futures out of every caller's, which are copied.
     pub async fn connect(&self, access: Access) -> Result<Connection> {
         match self {
             Self::Sqlite(pool) => pool.connect(access).await.map(Connection::Sqlite),
-            Self::Postgres(pool) => pool.connect(access).await.map(Connection::Postgres),
+            Self::Postgres(pool) => Box::pin(pool.connect(access)).await.map(Connection::Postgres),
         }
     }
 }
@@ -67,7 +68,7 @@ impl Connection {
         let mut keep = |row: &mut dyn Row| T::from_row(row).map(|row| found.push(row));
         match self {
             Self::Sqlite(connection) => connection.query(sql, with, &mut keep)?,
-            Self::Postgres(connection) => connection.query(sql, with, &mut keep).await?,
+            Self::Postgres(connection) => Box::pin(connection.query(sql, with, &mut keep)).await?,
         }
         Ok(found)
     }
@@ -75,7 +76,7 @@ impl Connection {
     pub async fn execute(&mut self, sql: &str, with: &[Param<'_>]) -> Result<u64> {
         match self {
             Self::Sqlite(connection) => connection.execute(sql, with),
-            Self::Postgres(connection) => connection.execute(sql, with).await,
+            Self::Postgres(connection) => Box::pin(connection.execute(sql, with)).await,
         }
     }
 
@@ -135,11 +136,12 @@ impl Connection {
         }
     }
 
-    /// Gives PostgreSQL the part of SQLite's `json_each` that statements rely on.
+    /// Gives PostgreSQL the part of SQLite's `json_each` that statements rely on. Being strict, it
+    /// is not inlined, where the planner would expect 100 ids and read whole tables to find one.
     pub async fn define_shared_functions(&mut self) -> Result<()> {
         self.on_postgres(
-            "CREATE OR REPLACE FUNCTION json_each(list TEXT) RETURNS TABLE (value BIGINT) IMMUTABLE
-             LANGUAGE SQL AS 'SELECT json_array_elements_text(list::json)::BIGINT'",
+            "CREATE OR REPLACE FUNCTION json_each(list TEXT) RETURNS TABLE (value BIGINT) IMMUTABLE STRICT
+             ROWS 10 LANGUAGE SQL AS 'SELECT json_array_elements_text(list::json)::BIGINT'",
         )
         .await
     }

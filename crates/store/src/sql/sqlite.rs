@@ -39,7 +39,7 @@ impl Pool {
             Access::Read => return self.reader(),
             Access::Snapshot => {
                 let mut reader = self.reader()?;
-                return reader.run_script("BEGIN").map(|()| reader);
+                return reader.execute("BEGIN", &[]).map(|_| reader);
             }
             Access::Durable => "PRAGMA synchronous = FULL; BEGIN IMMEDIATE",
             Access::Routine => "PRAGMA synchronous = NORMAL; BEGIN IMMEDIATE",
@@ -120,7 +120,7 @@ impl Connection {
 impl Drop for Connection {
     fn drop(&mut self) {
         if !self.inner().is_autocommit()
-            && let Err(error) = self.run_script("ROLLBACK")
+            && let Err(error) = self.execute("ROLLBACK", &[])
         {
             tracing::error!(%error, "could not undo a transaction");
         } else if let Self::Reader(reader, idle) = self {
