@@ -15,7 +15,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::Result;
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+const MOST_LOOKED_UP_SINGLY: usize = 200;
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(untagged, expecting = "must be an id or a name")]
 pub enum Reference {
     Id(i64),
@@ -108,6 +110,26 @@ impl<Id: Copy + Into<i64>> Directory<Id> {
     pub fn name(&self, id: Id) -> &str {
         self.ids.get(&id.into()).map_or("", |(_, name)| name)
     }
+}
+
+/// Enough monitors for a [`Directory`] to find these. An id or a key needs only its own, so the
+/// usual edit does not read them all.
+pub(crate) async fn labels_for(db: &mut Db, references: Vec<&Reference>) -> Result<Vec<Label>> {
+    let references = references.into_iter().unique().collect_vec();
+    if references.len() > MOST_LOOKED_UP_SINGLY {
+        return Ok(db.monitor_labels().await?);
+    }
+    let mut labels = Vec::new();
+    for reference in references {
+        match reference {
+            Reference::Id(id) => labels.extend(db.monitor_label(MonitorId(*id)).await?),
+            Reference::Name(name) => match db.monitor_label_by_key(name.trim()).await? {
+                Some(label) => labels.push(label),
+                None => return Ok(db.monitor_labels().await?),
+            },
+        }
+    }
+    Ok(labels)
 }
 
 impl Directory<MonitorId> {

@@ -21,6 +21,9 @@ CREATE TABLE monitors (
     sealed {bytes} NOT NULL -- the type's settings and the push token
 );
 CREATE INDEX monitors_by_revision ON monitors (revision, id);
+CREATE INDEX monitors_in_order ON monitors (sort_order, substr(search_text, 1, 60), id);
+CREATE INDEX monitors_by_type ON monitors (monitor_type, id);
+CREATE INDEX paused_monitors ON monitors (id) WHERE active = 0;
 CREATE INDEX monitors_by_parent ON monitors (parent_id) WHERE parent_id IS NOT NULL;
 CREATE UNIQUE INDEX monitors_by_push ON monitors (push_digest) WHERE push_digest IS NOT NULL;
 

@@ -8,7 +8,8 @@ use belfry_domain::id::{MonitorId, OutageId};
 use belfry_domain::monitor::Status;
 use belfry_domain::{Cause, Time};
 
-use crate::monitors::{STATUS, WITH_STATES};
+use crate::monitors::{Filter, STATUS, WITH_STATES};
+use crate::sql::{Param, ToSql};
 use crate::{Db, Json, Result};
 
 record! {
@@ -16,8 +17,6 @@ record! {
         pub id: MonitorId,
         pub name: String,
         pub monitor_type: String,
-        pub parent_id: Option<MonitorId>,
-        pub sort_order: i64,
         pub status: Status,
     }
 }
@@ -32,13 +31,77 @@ record! {
     }
 }
 
+/// The monitors that pass a filter, whatever their status, and are in `group` if there is one.
+pub struct Selection<'a> {
+    pub filter: Filter<'a>,
+    pub group: Option<MonitorId>,
+}
+
+/// As the index `monitors_in_order` has it. The text starts with the name in lower case.
+const ORDER: &str = "sort_order, substr(search_text, 1, 60), id";
+
+impl Selection<'_> {
+    /// What follows FROM, and its `$1` to `$6`, the last of which is `more`.
+    fn source(&self, more: Param<'static>) -> (String, Vec<Param<'static>>) {
+        let (tests, values) = Filter { status: None, ..self.filter }.tests();
+        let group = if self.group.is_some() { "parent_id = $5" } else { "1 = 1" };
+        let values = values.into_iter().chain(row![self.group]).chain([more]);
+        (format!("monitors WHERE {group}{tests}"), values.collect())
+    }
+}
+
 impl Db {
     /// Every monitor, in no order.
     pub async fn lines(&mut self) -> Result<Vec<Line>> {
+        let sql = format!("SELECT id, name, monitor_type, {STATUS} FROM {WITH_STATES}");
+        self.all(&sql, params![]).await
+    }
+
+    /// In no order. They are usually few, and the others' wide rows are not read to find them.
+    pub async fn lines_not_up(&mut self) -> Result<Vec<Line>> {
         let sql = format!(
-            "SELECT id, name, monitor_type, parent_id, sort_order, {STATUS} FROM {WITH_STATES}"
+            "SELECT id, name, monitor_type, {STATUS} FROM {WITH_STATES} WHERE id IN (
+                 SELECT monitor_id FROM monitor_states WHERE status <> 'up'
+                 UNION ALL SELECT id FROM monitors WHERE active = 0
+                 UNION ALL SELECT id FROM monitors
+                 WHERE NOT EXISTS (SELECT 1 FROM monitor_states WHERE monitor_id = id))"
         );
         self.all(&sql, params![]).await
+    }
+
+    pub async fn count_of(&mut self, selection: &Selection<'_>) -> Result<usize> {
+        let (source, values) = selection.source(i64::null());
+        self.one(&format!("SELECT COUNT(*) FROM {source}"), &values).await
+    }
+
+    /// By sort order and name.
+    pub async fn first_of(
+        &mut self,
+        selection: &Selection<'_>,
+        count: usize,
+    ) -> Result<Vec<MonitorId>> {
+        let (source, values) = selection.source(count.to_owned_sql());
+        self.all(&format!("SELECT id FROM {source} ORDER BY {ORDER} LIMIT $6"), &values).await
+    }
+
+    /// Those of `ids` that are selected, by sort order and name.
+    pub async fn some_of(
+        &mut self,
+        selection: &Selection<'_>,
+        ids: &[MonitorId],
+    ) -> Result<Vec<MonitorId>> {
+        let (source, values) = selection.source(Json(ids).to_owned_sql());
+        let sql = format!(
+            "SELECT id FROM {source} AND id IN (SELECT value FROM json_each($6)) ORDER BY {ORDER}"
+        );
+        self.all(&sql, &values).await
+    }
+
+    /// Of those that have any.
+    pub async fn member_counts(&mut self, ids: &[MonitorId]) -> Result<HashMap<MonitorId, usize>> {
+        let sql = "SELECT parent_id, COUNT(*) FROM monitors
+                   WHERE parent_id IN (SELECT value FROM json_each($1)) GROUP BY parent_id";
+        Ok(self.all(sql, params![Json(ids)]).await?.into_iter().collect())
     }
 
     /// Where each of these monitors fails, and its open outage if it has one.

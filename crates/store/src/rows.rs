@@ -56,6 +56,14 @@ impl Tx {
     }
 }
 
+/// A test of a column, and its `$1`. A list costs SQLite a temporary table, which one id is spared.
+pub(crate) fn among(ids: &[impl ToSql + Serialize]) -> (&'static str, [Param<'static>; 1]) {
+    match ids {
+        [id] => ("= $1", row![id]),
+        _ => ("IN (SELECT value FROM json_each($1))", row![Json(ids)]),
+    }
+}
+
 /// The tail of an insert that replaces these `columns` of a row with the same `key`.
 pub(crate) fn replacing(key: &str, columns: &str) -> String {
     let excluded = columns.replace(", ", ", excluded.");

@@ -11,8 +11,8 @@ use belfry_domain::time::{DAY, HOUR};
 use belfry_domain::uptime::Uptime;
 use belfry_domain::word::Word;
 use belfry_domain::word_enum;
-use belfry_store::Slice;
-use belfry_store::dashboard::Line;
+use belfry_store::Db;
+use belfry_store::dashboard::{Line, Selection};
 use belfry_store::monitors::{Filter, TagLink};
 use itertools::Itertools;
 use schemars::JsonSchema;
@@ -125,53 +125,58 @@ impl Query for GetOverview {
     const NEEDS_SNAPSHOT: bool = true;
 
     async fn run(self, cx: &mut Reading<'_>) -> Result<Overview> {
-        let lines = cx.db.lines().await?;
+        let (total, lines) = (cx.db.monitor_count().await?, cx.db.lines_not_up().await?);
         let counts = lines.iter().counts_by(|line| line.status).into_iter();
+        let counts = counts.chain([(Status::Up, total - lines.len())]).filter(|it| it.1 > 0);
         let counts = counts.map(|(status, count)| StatusCount { status, count });
         let (problems, problem_count) = problems::worst(&mut cx.db, &lines).await?;
-
-        let matching = self.matching(cx, &lines).await?;
-        let (offset, limit) = (self.offset as usize, self.limit.0 as usize);
-        let order =
-            |line: &Line| (rank(line.status), line.sort_order, line.name.to_lowercase(), line.id);
-        let page = matching
-            .iter()
-            .map(|line| order(line))
-            .k_smallest((offset + limit).min(matching.len()));
-        let ids = page.skip(offset).map(|(.., id)| id).collect_vec();
+        let (matching, ids) = self.page(&mut cx.db, &lines).await?;
         Ok(Overview {
             counts: counts.sorted_by_key(|it| rank(it.status)).collect(),
             problems,
             problem_count,
-            matching: matching.len(),
-            rows: rows(cx, &ids, &lines).await?,
+            matching,
+            rows: rows(cx, &ids).await?,
         })
     }
 }
 
 impl GetOverview {
-    async fn matching<'a>(&self, cx: &mut Reading<'_>, lines: &'a [Line]) -> Result<Vec<&'a Line>> {
+    /// How many match, and the page of them. Of those that are up it reads only as many as it needs.
+    async fn page(&self, db: &mut Db, not_up: &[Line]) -> Result<(usize, Vec<MonitorId>)> {
         let filter = Filter {
-            status: self.status,
+            status: None,
             monitor_type: self.monitor_type.map(Word::as_str),
             tag: self.tag.as_deref(),
             text: self.q.as_deref(),
         };
-        let found = cx.db.find_monitors(&filter, Slice::ALL).await?;
-        let lines =
-            lines.iter().filter(|line| self.group.is_none() || line.parent_id == self.group);
-        Ok(lines.filter(|line| found.binary_search(&line.id).is_ok()).collect())
+        let selection = Selection { filter, group: self.group };
+        let (offset, limit) = (self.offset as usize, self.limit.0 as usize);
+        let statuses: HashMap<_, _> = not_up.iter().map(|line| (line.id, line.status)).collect();
+        let is_wanted = |status| self.status.is_none_or(|wanted| wanted == status);
+
+        let mut ids = db.some_of(&selection, &statuses.keys().copied().collect_vec()).await?;
+        let selected_not_up = ids.len();
+        ids.retain(|id| is_wanted(statuses[id]));
+        let mut matching = ids.len();
+        if is_wanted(Status::Up) {
+            matching += db.count_of(&selection).await? - selected_not_up;
+            let first = db.first_of(&selection, offset + limit + selected_not_up).await?;
+            ids.extend(first.into_iter().filter(|id| !statuses.contains_key(id)));
+        }
+        ids.sort_by_key(|id| rank(statuses.get(id).copied().unwrap_or(Status::Up)));
+        Ok((matching, ids.into_iter().skip(offset).take(limit).collect()))
     }
 }
 
 /// In the order of `ids`.
-async fn rows(cx: &mut Reading<'_>, ids: &[MonitorId], lines: &[Line]) -> Result<Vec<Row>> {
+async fn rows(cx: &mut Reading<'_>, ids: &[MonitorId]) -> Result<Vec<Row>> {
     let (now, since) = (cx.now, cx.now - DAY * UPTIME_DAYS);
     let timelines = cx.db.timelines(ids, since, now).await?;
     let mut links = cx.db.links(ids).await?;
     let standings = cx.db.standings(ids).await?.into_iter();
     let mut standings: HashMap<_, _> = standings.map(|it| (it.0.id, it)).collect();
-    let members = lines.iter().filter_map(|line| line.parent_id).counts();
+    let members = cx.db.member_counts(ids).await?;
     let latest = cx.ops.runtime.latest();
 
     let first = now.floor(SLOT) - SLOT * (SLOTS - 1);
@@ -194,9 +199,14 @@ async fn rows(cx: &mut Reading<'_>, ids: &[MonitorId], lines: &[Line]) -> Result
     Ok(ids.iter().filter_map(row).collect())
 }
 
-/// Every monitor's name, for a form to offer.
+/// Monitors' names, for a form to offer.
 #[derive(Debug, Deserialize, JsonSchema)]
-pub struct ListMonitorNames {}
+pub struct ListMonitorNames {
+    /// Of more monitors than this, or more groups, only so many are sure to be named.
+    pub most: usize,
+    /// These are named in any case.
+    pub ids: Vec<MonitorId>,
+}
 
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct MonitorName {
@@ -214,7 +224,8 @@ impl Operation for ListMonitorNames {
 
 impl Query for ListMonitorNames {
     async fn run(self, cx: &mut Reading<'_>) -> Result<Vec<MonitorName>> {
-        let names = cx.db.monitor_labels().await?.into_iter().map(|label| MonitorName {
+        let labels = cx.db.some_monitor_labels(self.most, &self.ids).await?;
+        let names = labels.into_iter().map(|label| MonitorName {
             id: label.id,
             is_group: label.monitor_type == MonitorType::Group.as_str(),
             name: label.name,

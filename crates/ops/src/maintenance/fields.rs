@@ -8,6 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use crate::reference::labels_for;
 use crate::{Directory, Patch, Reference, Result, Writing};
 
 const READ_ONLY: &[&str] = &["id", "state", "opens_at", "closes_at"];
@@ -59,9 +60,19 @@ pub struct Names {
 
 impl Names {
     pub async fn load(db: &mut Db) -> Result<Self> {
+        let monitors = Directory::of_monitors(db).await?;
+        Self::with(db, monitors).await
+    }
+
+    /// Enough for one window.
+    pub async fn load_for(db: &mut Db, fields: &WindowFields) -> Result<Self> {
+        let labels = labels_for(db, fields.purpose.monitor_ids.iter().collect()).await?;
+        Self::with(db, Directory::of_labels(&labels)).await
+    }
+
+    async fn with(db: &mut Db, monitors: Directory<MonitorId>) -> Result<Self> {
         let pages = db.pages(Slice::ALL).await?.into_iter().map(|it| (it.id, it.settings.0.slug));
-        let pages = Directory::new("status page", pages);
-        Ok(Self { monitors: Directory::of_monitors(db).await?, pages })
+        Ok(Self { monitors, pages: Directory::new("status page", pages) })
     }
 }
 

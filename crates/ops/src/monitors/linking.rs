@@ -16,6 +16,7 @@ use serde::{Deserialize, Serialize};
 
 use super::save::Saved;
 use super::{Definition, Stored};
+use crate::reference::labels_for;
 use crate::tags::CreateTag;
 use crate::{Command, Directory, Error, Reference, Result, Writing, locations};
 
@@ -116,19 +117,16 @@ impl Wish {
             old: stored.map(|it| it.links).unwrap_or_default(),
         }
     }
-
-    fn needs_other_monitors(&self) -> bool {
-        self.parent.is_some() || !self.depends_on.is_empty() || self.stops_being_a_group
-    }
 }
 
 pub(super) async fn link(cx: &mut Writing<'_>, wishes: &mut [Wish]) -> Result<()> {
-    let needs_labels = wishes.iter().any(Wish::needs_other_monitors);
-    let labels = if needs_labels { cx.tx.monitor_labels().await? } else { Vec::new() };
+    let others = wishes.iter().flat_map(|wish| wish.parent.iter().chain(&wish.depends_on));
+    let labels = labels_for(&mut cx.tx, others.collect()).await?;
     let mut known = Known::load(&mut cx.tx, &labels).await?;
 
     let mut problems = Problems::default();
     let (mut moves, mut relinked, mut touched) = (Vec::new(), Vec::new(), Vec::new());
+    let mut is_reshaped = false;
     for wish in wishes.iter_mut() {
         let (parent, links) = match known.resolve(cx, wish).await {
             Err(Error::Invalid(found)) => {
@@ -149,6 +147,9 @@ pub(super) async fn link(cx: &mut Writing<'_>, wishes: &mut [Wish]) -> Result<()
             changed.extend(FIELDS.iter().zip(differs).filter(|it| it.1).map(|it| it.0.to_string()));
             touched.push(*id);
         }
+        is_reshaped |= wish.stops_being_a_group
+            || parent != wish.old_parent
+            || links.depends_on != wish.old.depends_on;
         moves.extend((parent != wish.old_parent).then_some((parent, *id)));
         relinked.extend((links != wish.old).then_some((*id, links)));
     }
@@ -157,7 +158,7 @@ pub(super) async fn link(cx: &mut Writing<'_>, wishes: &mut [Wish]) -> Result<()
     cx.tx.set_parents(&moves).await?;
     cx.tx.set_links(&relinked).await?;
     cx.tx.touch_monitors(&touched, cx.now).await?;
-    if needs_labels {
+    if is_reshaped {
         check_shape(&mut cx.tx, wishes).await?;
     }
     Ok(())
@@ -262,8 +263,7 @@ fn last_of_each<T, Id: Ord>(items: Vec<T>, id: impl Fn(&T) -> Id) -> Vec<T> {
 
 /// Refuses circles, and members left in something that is not a group.
 async fn check_shape(db: &mut Db, wishes: &[Wish]) -> Result<()> {
-    let labels = db.monitor_labels().await?;
-    let parents = labels.iter().filter_map(|it| Some((it.id, it.parent_id?))).collect_vec();
+    let parents = db.parents().await?;
     let has_members: HashSet<_> = parents.iter().map(|(_, parent)| *parent).collect();
     let (inside_itself, needs_itself) = (circular(&parents), circular(&db.dependencies().await?));
     for Wish { saved, path, stops_being_a_group, .. } in wishes {

@@ -101,7 +101,9 @@ pub struct ShownSettings(pub Map<String, Value>);
 impl Serialize for ShownSettings {
     fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
         let all = Settings::defaults().iter();
-        to.collect_map(all.map(|(name, default)| (name, self.0.get(name).unwrap_or(default))))
+        // So few are set that looking through them is quicker than hashing each name.
+        let set = |name| self.0.iter().find(|(it, _)| *it == name).map(|(_, value)| value);
+        to.collect_map(all.map(|(name, default)| (name, set(name).unwrap_or(default))))
     }
 }
 

@@ -14,6 +14,7 @@ use serde::{Deserialize, Serialize};
 
 use super::PageView;
 use super::page::done;
+use crate::reference::labels_for;
 use crate::{About, Body, Command, Directory, Done, Found, Operation, Reference, Result, Writing};
 
 const MOST_SECTIONS: usize = 200;
@@ -48,6 +49,15 @@ pub enum ComponentChoice {
         #[serde(default, skip_serializing_if = "String::is_empty")]
         description: String,
     },
+}
+
+impl ComponentChoice {
+    fn monitor(&self) -> Option<&Reference> {
+        match self {
+            Self::Monitor(monitor) => Some(monitor),
+            Self::Detailed { monitor, .. } => monitor.as_ref(),
+        }
+    }
 }
 
 /// Replace a page's sections. Components that are left out are deleted.
@@ -89,7 +99,9 @@ pub(super) async fn set(
     sections: &[SectionChoice],
 ) -> Result<()> {
     let old = load(&mut cx.tx, page).await?;
-    let layout = resolve(sections, &old, &Directory::of_monitors(&mut cx.tx).await?)?;
+    let monitors = sections.iter().flat_map(|it| &it.monitors).filter_map(ComponentChoice::monitor);
+    let labels = labels_for(&mut cx.tx, monitors.collect()).await?;
+    let layout = resolve(sections, &old, &Directory::of_labels(&labels))?;
     save(cx, page, &layout).await
 }
 
@@ -106,14 +118,13 @@ pub(crate) fn resolve(
     for (index, section) in sections.iter().enumerate() {
         let mut placements = Vec::new();
         for (place, choice) in section.monitors.iter().enumerate() {
-            let (monitor, name, description) = match choice.clone() {
-                ComponentChoice::Monitor(monitor) => (Some(monitor), None, String::new()),
-                ComponentChoice::Detailed { monitor, name, description } => {
-                    (monitor, name, description)
-                }
+            let (name, description) = match choice.clone() {
+                ComponentChoice::Monitor(_) => (None, String::new()),
+                ComponentChoice::Detailed { name, description, .. } => (name, description),
             };
             let field = format!("sections[{index}].monitors[{place}]");
-            let monitor_id = monitor.and_then(|it| problems.keep(monitors.find(&field, &it)));
+            let monitor_id =
+                choice.monitor().and_then(|it| problems.keep(monitors.find(&field, it)));
             let name = name.map(|name| name.trim().to_owned());
             let placement = Placement { id: None, monitor_id, name, description };
             placements.push(Placement {

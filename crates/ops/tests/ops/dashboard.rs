@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use belfry_domain::Time;
 use belfry_domain::id::{MonitorId, OutageId};
+use belfry_domain::monitor::Status;
 use belfry_domain::status::{Event, EventKind, State};
 use belfry_domain::time::{DAY, HOUR};
 use belfry_ops::dashboard::{GetReport, GetReportCsv};
@@ -37,6 +38,37 @@ async fn the_overview_pages_by_status_and_then_name_and_counts_everything() {
     assert_eq!((names(&found["rows"]), &found["counts"]), (vec!["charlie", "Delta"], &counts));
     let beyond = fixture.call("get_overview", json!({ "offset": u32::MAX })).await;
     assert_eq!((&beyond["rows"], &beyond["matching"]), (&json!([]), &json!(4)));
+}
+
+#[tokio::test]
+async fn those_that_are_up_come_between_the_unwell_and_the_paused_on_every_page() {
+    let fixture = with_monitors(&["a paused", "b down", "e up", "D up", "c up", "f new"]).await;
+    let mut tx = fixture.ops.store.write().await.unwrap();
+    for (id, status) in (1..).zip([Status::Up, Status::Down, Status::Up, Status::Up, Status::Up]) {
+        let mut state = State::new(Time::EPOCH);
+        state.status = status;
+        let kept = Kept { state, memory: Default::default(), expectation: None };
+        tx.put_states(&[(MonitorId(id), &kept, None)]).await.unwrap();
+    }
+    tx.commit().await.unwrap();
+    fixture.call("pause_monitor", json!({ "id": 1 })).await;
+
+    let all = ["b down", "f new", "c up", "D up", "e up", "a paused"];
+    for (offset, name) in all.into_iter().enumerate() {
+        let page = fixture.call("get_overview", json!({ "limit": 1, "offset": offset })).await;
+        assert_eq!((names(&page["rows"]), &page["matching"]), (vec![name], &json!(6)));
+    }
+    for (filter, expected) in [
+        (json!({ "status": "up" }), vec!["c up", "D up", "e up"]),
+        (json!({ "q": "d" }), vec!["b down", "D up", "a paused"]),
+        (json!({ "q": "d", "status": "up", "type": "push" }), vec!["D up"]),
+        (json!({ "tag": "none" }), vec![]),
+        (json!({ "group": 1 }), vec![]),
+    ] {
+        let page = fixture.call("get_overview", filter).await;
+        assert_eq!(page["matching"], expected.len());
+        assert_eq!(names(&page["rows"]), expected);
+    }
 }
 
 #[tokio::test]

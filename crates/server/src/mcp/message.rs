@@ -2,7 +2,7 @@
 
 use axum::Json;
 use axum::http::StatusCode;
-use axum::http::header::{CACHE_CONTROL, RETRY_AFTER, WWW_AUTHENTICATE};
+use axum::http::header::{CACHE_CONTROL, CONTENT_TYPE, RETRY_AFTER, WWW_AUTHENTICATE};
 use axum::response::{AppendHeaders, IntoResponse, Response};
 use serde::Serialize;
 use serde_json::{Map, Value, json};
@@ -68,8 +68,10 @@ pub fn reply(id: &Value, answer: impl Serialize, members: Option<impl Serialize>
         members: B,
     }
 
-    (NO_STORE, Json(Reply { jsonrpc: "2.0", id, result: Joined { answer, members } }))
-        .into_response()
+    // A vector takes the many short writes faster than the buffer of `Json` does.
+    let reply = Reply { jsonrpc: "2.0", id, result: Joined { answer, members } };
+    let body = serde_json::to_vec(&reply).expect("answers have only text keys");
+    (NO_STORE, [(CONTENT_TYPE, "application/json")], body).into_response()
 }
 
 /// A JSON-RPC error, with the HTTP status that it travels under.

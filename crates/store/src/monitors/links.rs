@@ -8,6 +8,7 @@ use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use crate::rows::among;
 use crate::{Db, Json, Result, Tx};
 
 /// Each list is in order of id, or of name if it has no ids.
@@ -48,15 +49,13 @@ record! {
     }
 }
 
-const OF_MONITORS: &str = "monitor_id IN (SELECT value FROM json_each($1))";
-
 impl Db {
     /// A monitor whose links are the default has no entry.
     pub async fn links(&mut self, ids: &[MonitorId]) -> Result<HashMap<MonitorId, Links>> {
         let mut links: HashMap<MonitorId, Links> = HashMap::new();
-        let ids = row![Json(ids)];
+        let (among, ids) = among(ids);
         let select =
-            |columns| format!("SELECT monitor_id, {columns} WHERE {OF_MONITORS} ORDER BY 2");
+            |columns| format!("SELECT monitor_id, {columns} WHERE monitor_id {among} ORDER BY 2");
         for (id, dependency) in self.all(&select("depends_on FROM dependencies"), &ids).await? {
             links.entry(id).or_default().depends_on.push(dependency);
         }
@@ -66,7 +65,7 @@ impl Db {
         for (id, locations) in locations.into_iter().sorted().into_group_map() {
             links.entry(id).or_default().locations = locations;
         }
-        let tags = select("id, name, color, value FROM monitor_tags JOIN tags ON id = tag_id");
+        let tags = select("tag_id, name, color, value FROM monitor_tags JOIN tags ON id = tag_id");
         for (id, tag) in self.all(&tags, &ids).await? {
             links.entry(id).or_default().tags.push(tag);
         }
@@ -82,6 +81,11 @@ impl Db {
         self.all("SELECT monitor_id, depends_on FROM dependencies", params![]).await
     }
 
+    /// Every pair of a monitor and its group.
+    pub async fn parents(&mut self) -> Result<Vec<(MonitorId, MonitorId)>> {
+        self.all("SELECT id, parent_id FROM monitors WHERE parent_id IS NOT NULL", params![]).await
+    }
+
     /// Each channel's id and name, and whether new monitors get it by default.
     pub async fn channel_labels(&mut self) -> Result<Vec<(ChannelId, String, bool)>> {
         self.all("SELECT id, name, is_default FROM channels ORDER BY id", params![]).await
@@ -90,9 +94,9 @@ impl Db {
 
 impl Tx {
     pub async fn set_links(&mut self, links: &[(MonitorId, Links)]) -> Result<()> {
-        let ids = row![Json(links.iter().map(|(id, _)| id).collect_vec())];
+        let (among, ids) = among(&links.iter().map(|(id, _)| *id).collect_vec());
         for table in ["dependencies", "monitor_locations", "monitor_tags", "monitor_channels"] {
-            self.execute(&format!("DELETE FROM {table} WHERE {OF_MONITORS}"), &ids).await?;
+            self.execute(&format!("DELETE FROM {table} WHERE monitor_id {among}"), &ids).await?;
         }
         let (mut dependencies, mut locations) = (Vec::new(), Vec::new());
         let (mut tags, mut channels) = (Vec::new(), Vec::new());

@@ -138,6 +138,32 @@ impl Db {
         self.all(&format!("SELECT {} FROM monitors ORDER BY id", Label::COLUMNS), params![]).await
     }
 
+    /// Up to `most` monitors, as many groups besides, and `ids`.
+    pub async fn some_monitor_labels(
+        &mut self,
+        most: usize,
+        ids: &[MonitorId],
+    ) -> Result<Vec<Label>> {
+        let sql = format!(
+            "SELECT {} FROM monitors WHERE id IN (
+                 SELECT value FROM json_each($1)
+                 UNION ALL SELECT id FROM (SELECT id FROM monitors LIMIT $2) AS some_monitors
+                 UNION ALL SELECT id FROM (
+                     SELECT id FROM monitors WHERE monitor_type = 'group' LIMIT $2) AS some_groups)
+             ORDER BY id",
+            Label::COLUMNS
+        );
+        self.all(&sql, params![Json(ids), most]).await
+    }
+
+    pub async fn monitor_label(&mut self, id: MonitorId) -> Result<Option<Label>> {
+        self.find("monitors", "id", id).await
+    }
+
+    pub async fn monitor_label_by_key(&mut self, key: &str) -> Result<Option<Label>> {
+        self.find("monitors", "key", key).await
+    }
+
     pub async fn private_words(&mut self) -> Result<Vec<(MonitorId, Sealed)>> {
         let sql = "SELECT id, private_words FROM monitors WHERE private_words IS NOT NULL";
         self.all(sql, params![]).await

@@ -5,8 +5,9 @@ use belfry_domain::id::MonitorId;
 use belfry_domain::monitor::Status;
 
 use super::Monitor;
-use crate::sql::Record;
-use crate::{Db, Json, Result, Slice};
+use crate::rows::among;
+use crate::sql::{Param, Record};
+use crate::{Db, Result, Slice};
 
 pub(crate) const WITH_STATES: &str = "monitors LEFT JOIN monitor_states ON monitor_id = id";
 
@@ -33,6 +34,28 @@ record! {
     }
 }
 
+impl Filter<'_> {
+    /// Its tests of `monitors`, each after an AND, and their `$1` to `$4`. Only a status needs
+    /// [`WITH_STATES`]. What is not asked is left out, so that the planner need not allow for it.
+    pub(crate) fn tests(&self) -> (String, [Param<'static>; 4]) {
+        let Self { status, monitor_type, tag, text } = self;
+        let has_tag = "EXISTS (SELECT 1 FROM monitor_tags WHERE monitor_id = monitors.id
+                               AND tag_id = (SELECT id FROM tags WHERE name_key = $3))";
+        let tests = [
+            status.map(|_| format!(" AND {STATUS} = $1")),
+            monitor_type.map(|_| " AND monitor_type = $2".into()),
+            tag.map(|_| format!(" AND {has_tag}")),
+            text.map(|_| r" AND search_text LIKE $4 ESCAPE '\'".into()),
+        ];
+        let pattern = text.map(|text| {
+            let text = text.to_lowercase().replace('\\', r"\\").replace('%', r"\%");
+            format!("%{}%", text.replace('_', r"\_"))
+        });
+        let tag = tag.map(str::to_lowercase);
+        (tests.into_iter().flatten().collect(), row![status, monitor_type, tag, pattern])
+    }
+}
+
 impl Db {
     /// By ascending id.
     pub async fn find_monitors(
@@ -40,32 +63,19 @@ impl Db {
         filter: &Filter<'_>,
         slice: Slice,
     ) -> Result<Vec<MonitorId>> {
-        let sql = format!(
-            r"SELECT id FROM {WITH_STATES} WHERE id > $1
-              AND ($3 IS NULL OR {STATUS} = $3)
-              AND ($4 IS NULL OR monitor_type = $4)
-              AND ($5 IS NULL OR id IN (
-                  SELECT monitor_id FROM monitor_tags JOIN tags ON id = tag_id WHERE name_key = $5))
-              AND ($6 IS NULL OR search_text LIKE $6 ESCAPE '\')
-              ORDER BY id LIMIT $2"
-        );
-        let tag = filter.tag.map(str::to_lowercase);
-        let pattern = filter.text.map(|text| {
-            let text = text.to_lowercase().replace('\\', r"\\").replace('%', r"\%");
-            format!("%{}%", text.replace('_', r"\_"))
-        });
-        let Filter { status, monitor_type, .. } = filter;
-        self.all(&sql, params![slice.above(), slice.limit, status, monitor_type, tag, pattern])
-            .await
+        let (tests, values) = filter.tests();
+        let sql = format!("SELECT id FROM {WITH_STATES} WHERE id > $5{tests} ORDER BY id LIMIT $6");
+        self.all(&sql, &[&values[..], &row![slice.above(), slice.limit]].concat()).await
     }
 
     /// Those that exist, by ascending id.
     pub async fn standings(&mut self, ids: &[MonitorId]) -> Result<Vec<(Monitor, Standing)>> {
+        let (among, ids) = among(ids);
         let sql = format!(
-            "SELECT monitors.{}, {STATUS}, raw_status, raw_status_since, message FROM {WITH_STATES}
-             WHERE id IN (SELECT value FROM json_each($1)) ORDER BY id",
-            Monitor::COLUMNS.replace(", ", ", monitors.")
+            "SELECT {}, {STATUS}, raw_status, raw_status_since, message FROM {WITH_STATES}
+             WHERE id {among} ORDER BY id",
+            Monitor::COLUMNS
         );
-        self.all(&sql, params![Json(ids)]).await
+        self.all(&sql, &ids).await
     }
 }

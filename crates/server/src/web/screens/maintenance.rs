@@ -70,10 +70,15 @@ async fn list(visit: Visit) -> Outcome {
 
 async fn edit(id: Option<Path<WindowId>>, visit: Visit) -> Outcome {
     visit.require::<CreateWindow>()?;
-    let (id, picker) = (id.map(|Path(id)| id), MonitorPicker::load(&visit).await?);
+    let id = id.map(|Path(id)| id);
+    let window = match id {
+        Some(id) => Some(visit.query(GetWindow { id }).await?),
+        None => None,
+    };
+    let chosen = window.as_ref().map(|it| it.monitor_ids.clone()).unwrap_or_default();
+    let picker = MonitorPicker::load(&visit, chosen).await?;
     let mut initial = json!({ "strategy": Strategy::Once });
-    if let Some(id) = id {
-        let window = visit.query(GetWindow { id }).await?;
+    if let Some(window) = window {
         initial = json!(window);
         initial["monitor_ids"] = picker.keys(&window.monitor_ids);
     }

@@ -77,11 +77,16 @@ impl TrialResult {
 async fn edit(id: Option<Path<MonitorId>>, visit: Visit) -> Outcome {
     visit.require::<CreateMonitor>()?;
     let id = id.map(|Path(id)| id);
-    let picker = MonitorPicker::load(&visit).await?;
+    let monitor = match id {
+        Some(id) => Some(visit.query(GetMonitor { id }).await?),
+        None => None,
+    };
+    let chosen = monitor.iter().flat_map(|it| it.links.depends_on.iter().chain(&it.parent_id));
+    let picker = MonitorPicker::load(&visit, chosen.copied().collect()).await?;
     let channels = visit.query(ListChannels::default()).await?.data;
     let locations = visit.query(ListLocations {}).await?.data;
-    let initial = match id {
-        Some(id) => values_of(&visit.query(GetMonitor { id }).await?, &picker),
+    let initial = match &monitor {
+        Some(monitor) => values_of(monitor, &picker),
         None => {
             let defaults = channels.iter().filter(|it| it.is_default).map(|it| json!(it.id));
             json!({ "notifications": defaults.collect::<Value>() })

@@ -19,8 +19,10 @@ pub struct MonitorPicker {
 }
 
 impl MonitorPicker {
-    pub async fn load(visit: &Visit) -> Result<Self, Error> {
-        let monitors = visit.query(ListMonitorNames {}).await?;
+    /// It can find the `chosen` ones, however many monitors there are.
+    pub async fn load(visit: &Visit, chosen: Vec<MonitorId>) -> Result<Self, Error> {
+        // Enough to tell that there are too many, also when a form leaves its own monitor out.
+        let monitors = visit.query(ListMonitorNames { most: MOST_LISTED + 2, ids: chosen }).await?;
         Ok(Self { places: monitors.iter().map(|it| it.id).zip(0..).collect(), monitors })
     }
 

@@ -88,7 +88,7 @@ fn fields() -> Fields {
 
 async fn add(visit: Visit) -> Outcome {
     visit.require::<CreatePage>()?;
-    let picker = MonitorPicker::load(&visit).await?;
+    let picker = MonitorPicker::load(&visit, Vec::new()).await?;
     let monitors = Field::new("monitors", "Monitors to show", Kind::Lines).helped(
         "Visitors see their names and states, never their targets. You can rename them next.",
     );
@@ -125,7 +125,10 @@ struct Editor<'a> {
 }
 
 async fn arrange(Path(id): Path<PageId>, visit: Visit) -> Outcome {
-    let (page, picker) = (visit.query(GetPage { id }).await?, MonitorPicker::load(&visit).await?);
+    let page = visit.query(GetPage { id }).await?;
+    let shown = page.sections.iter().flatten().flat_map(|section| &section.components);
+    let picker =
+        MonitorPicker::load(&visit, shown.filter_map(|it| it.monitor_id).collect()).await?;
     let text = |name, label| Field {
         blank: "".into(),
         default: "".into(),
