@@ -4,12 +4,14 @@ mod site;
 
 use std::time::Duration;
 
+use belfry_domain::check::Outcome;
+use belfry_domain::{Cause, Check, Time};
 use belfry_testkit::eventually;
 use reqwest::Method;
 use serde_json::json;
 use tokio::time::sleep;
 
-use self::site::{Link, Site};
+use self::site::{Link, Site, client, token_of};
 
 const EVERYWHERE: [&str; 3] = ["server", "rack-7", "rack-9"];
 const CHECK_NOW: &str = "/api/v1/monitors/1/check";
@@ -140,4 +142,40 @@ async fn a_probe_without_a_locations_token_says_so_and_stops() {
         let ended = site.installation.run(&args, &[("BELFRY_PROBE_TOKEN", token)]).await;
         assert!(ended.code == Some(1) && ended.stderr.contains(message), "{}", ended.stderr);
     }
+}
+
+#[tokio::test]
+async fn batches_may_overlap_and_what_they_hold_is_taken_with_care() {
+    let site = Site::start(json!({ "locations": ["rack-7"], "retries": 0 })).await;
+    let url = format!("{}/api/probe/results", site.server.as_ref().unwrap().url);
+    let send = async |from: &str, first: u64, monitors: &[i64]| {
+        let check = Check::new(Time::MAX, Outcome::Failed(Cause::Dns), "No\0name");
+        let finished = |id| json!({ "id": id, "revision": 99, "check": check, "doubted": false });
+        let checks: Vec<_> = monitors.iter().map(finished).collect();
+        let body = json!({ "run": "a", "first": first, "checks": checks });
+        client().post(&url).bearer_auth(token_of(from)).json(&body).send().await.unwrap().status()
+    };
+    assert_eq!(send("nowhere", 0, &[1]).await, 401);
+    assert_eq!(send("rack-7", u64::MAX, &[1]).await, 400);
+    assert_eq!(send("rack-9", 0, &[1, 1]).await, 200);
+    for (first, monitors) in [(0, &[1, 2, 77][..]), (2, &[1, 1]), (0, &[1]), (9, &[1])] {
+        assert_eq!(send("rack-7", first, monitors).await, 200);
+    }
+    assert!(site.alerted(&["down"]).await.contains("No name"));
+    let counted = async || site.get("/api/v1/monitors/1/latency").await["checks"].as_u64();
+    assert_eq!(eventually("three", async || counted().await.filter(|it| *it >= 3)).await, 3);
+    assert_ne!(site.get("/api/v1/monitors/2").await["status"], "down");
+}
+
+#[tokio::test]
+async fn a_probe_whose_token_is_replaced_is_told_nothing_more() {
+    let site = Site::start(json!({ "locations": ["rack-7"] })).await;
+    let probe = site.probe("rack-7").await;
+    let document = std::fs::read_to_string(site.installation.folder().join("belfry.json")).unwrap();
+    let document = document.replace("-at-rack-7", "-anew").replace("for-checkout", "rotated");
+    site.installation.write("next.json", &document);
+    let applied = site.installation.run(&["config", "apply", "next.json"], &[]).await;
+    assert_eq!(applied.code, Some(0), "{}", applied.stderr);
+    probe.logged("knows no location with this token").await;
+    assert!(!site.world().told.contains("rotated"));
 }

@@ -45,11 +45,11 @@ pub enum Link {
     LosesReceipts,
 }
 
-fn token_of(location: &str) -> String {
+pub fn token_of(location: &str) -> String {
     format!("the-token-of-the-probe-at-{location}")
 }
 
-fn client() -> Client {
+pub fn client() -> Client {
     Client::builder().no_proxy().build().unwrap()
 }
 

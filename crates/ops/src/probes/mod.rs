@@ -6,6 +6,7 @@ mod wire;
 use std::time::Duration;
 
 use belfry_domain::id::MonitorId;
+use belfry_domain::relay::Finished;
 use belfry_domain::secret;
 use belfry_domain::text::shorten;
 use belfry_net::random;
@@ -24,6 +25,7 @@ use crate::{Error, Ops, Result};
 /// A busy probe is noted as seen no more often than this.
 const NOTE_AGAIN: Duration = Duration::from_secs(3);
 const MONITORS_AT_ONCE: usize = 250;
+const LONGEST_MESSAGE: usize = 500;
 const LONGEST_RUN: usize = 64;
 const LONGEST_VERSION: usize = 40;
 
@@ -72,7 +74,9 @@ impl Ops {
         let mut tx = self.store.write().await?;
         let stored = tx.advance_run(&location.name, &run, through, now).await?;
         checks.drain(..(stored.clamp(first, through) - first) as usize);
-        checks.iter_mut().for_each(|it| it.check.at = it.check.at.min(now));
+        for Finished { check, .. } in &mut checks {
+            (check.at, check.message) = (check.at.min(now), line(&check.message, LONGEST_MESSAGE));
+        }
         if !checks.is_empty() {
             tx.put_arrival(&location.name, &checks).await?;
         }
@@ -83,9 +87,8 @@ impl Ops {
     async fn note_seen(&self, location: &Location, version: &str) -> Result<()> {
         let now = self.clock.now();
         if location.last_seen_at.is_none_or(|at| !(at..at + NOTE_AGAIN).contains(&now)) {
-            let version = version.replace(char::is_control, " ");
             let mut tx = self.store.write_routine().await?;
-            tx.note_location_seen(location.id, &shorten(&version, LONGEST_VERSION), now).await?;
+            tx.note_location_seen(location.id, &line(version, LONGEST_VERSION), now).await?;
             tx.commit().await?;
         }
         Ok(())
@@ -116,6 +119,11 @@ impl Ops {
             nudges,
         })
     }
+}
+
+/// A probe's text must not be able to fail the recorder's commit, as a NUL would on PostgreSQL.
+fn line(text: &str, longest: usize) -> String {
+    shorten(text, longest).replace(char::is_control, " ")
 }
 
 /// Without those whose settings cannot be read, of which the recorder tells.
