@@ -41,8 +41,8 @@ pub use actor::Actor;
 pub use error::{Error, Found, Result};
 pub use list::{Cursor, Limit, List};
 pub use operation::{
-    About, Action, Body, Command, Done, Entry, File, Method, Operation, Query, Reading, Reply,
-    Route, Tool, Writing,
+    About, Action, Body, Command, Composite, Done, Entry, File, Method, Operation, Query, Reading,
+    Reply, Route, Tool, Writing,
 };
 pub use patch::Patch;
 pub use reference::{Directory, Reference};

@@ -23,3 +23,4 @@ pub use html::{CONTENT_SECURITY_POLICY, Dialog};
 pub use letter::{Announcement, Message};
 pub use snapshot::Snapshot;
 pub use statuspage::Endpoint;
+pub use verdict::Verdict;

@@ -38,6 +38,19 @@ impl Db {
         );
         self.all(&sql, params![slice.below(), slice.limit, operation]).await
     }
+
+    pub async fn deed(&mut self, id: AuditId) -> Result<Option<Deed>> {
+        self.find("audit", "id", id).await
+    }
+
+    /// The operation and subject of each deed since `since`, newest first.
+    pub async fn audit_index(
+        &mut self,
+        since: Time,
+    ) -> Result<Vec<(AuditId, String, Option<i64>)>> {
+        let sql = "SELECT id, operation, subject_id FROM audit WHERE at >= $1 ORDER BY id DESC";
+        self.all(sql, params![since]).await
+    }
 }
 
 impl Tx {

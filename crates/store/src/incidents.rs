@@ -76,6 +76,32 @@ impl Db {
         self.all(&sql, params![slice.below(), slice.limit, page]).await
     }
 
+    /// The ids of all that [`Self::incidents`] would list.
+    pub async fn incident_ids(
+        &mut self,
+        page: Option<PageId>,
+        open_only: bool,
+    ) -> Result<Vec<IncidentId>> {
+        let sql = format!(
+            "SELECT id FROM incidents WHERE ($1 IS NULL OR page_id = $1) {} ORDER BY id DESC",
+            if open_only { "AND resolved_at IS NULL" } else { "" },
+        );
+        self.all(&sql, params![page]).await
+    }
+
+    /// Those that exist, newest first.
+    pub async fn incidents_among(
+        &mut self,
+        ids: &[IncidentId],
+    ) -> Result<Vec<(IncidentId, Incident)>> {
+        let sql = format!(
+            "SELECT id, {} FROM incidents
+             WHERE id IN (SELECT value FROM json_each($1)) ORDER BY id DESC",
+            Incident::COLUMNS
+        );
+        self.all(&sql, params![Json(ids)]).await
+    }
+
     /// Newest first: those that have been open since `since`, and the latest fifty in any case.
     pub async fn incidents_since(
         &mut self,

@@ -85,6 +85,15 @@ impl Db {
         self.all(&format!("{COMPONENTS} WHERE page_id = $1 ORDER BY position"), params![page]).await
     }
 
+    pub async fn component(&mut self, id: ComponentId) -> Result<Option<Component>> {
+        self.optional(&format!("{COMPONENTS} WHERE c.id = $1"), params![id]).await
+    }
+
+    /// Its page and its name.
+    pub async fn section(&mut self, id: SectionId) -> Result<Option<(PageId, String)>> {
+        self.optional("SELECT page_id, name FROM sections WHERE id = $1", params![id]).await
+    }
+
     /// On every page.
     pub async fn components_of(&mut self, monitors: &[MonitorId]) -> Result<Vec<Component>> {
         let sql = format!(
@@ -133,6 +142,11 @@ impl Tx {
     /// With their incidents and subscribers.
     pub async fn delete_pages(&mut self, ids: &[PageId]) -> Result<()> {
         self.delete("pages", ids).await
+    }
+
+    pub async fn rename_section(&mut self, id: SectionId, name: &str) -> Result<()> {
+        let sql = "UPDATE sections SET name = $2 WHERE id = $1";
+        self.execute(sql, params![id, name]).await.map(drop)
     }
 
     /// Components and sections that `layout` leaves out are deleted.

@@ -40,7 +40,7 @@ pub struct Heartbeat {
 }
 
 impl Heartbeat {
-    pub(super) fn new(monitor_id: MonitorId, entry: Entry) -> Self {
+    pub fn new(monitor_id: MonitorId, entry: Entry) -> Self {
         Self {
             id: entry.id(),
             monitor_id,

@@ -25,7 +25,7 @@ pub struct Sighting {
 }
 
 /// None for a monitor that the server alone checks.
-pub(super) async fn sightings(
+pub async fn sightings(
     cx: &mut Reading<'_>,
     monitor: &Monitor,
     names: &[String],

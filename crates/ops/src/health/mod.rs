@@ -22,7 +22,7 @@ pub use self::explanation::{Explanation, WhyIsItDown};
 pub use self::heartbeats::{GetHeartbeat, Heartbeat, ListHeartbeats};
 pub use self::instance::{GetHealth, Health, InstanceSummary, Measure, Measures};
 pub use self::latency::{Latency, LatencySummary, LocationLatency, ResponseTimes};
-pub use self::locations::{LocationChecks, Sighting};
+pub use self::locations::{LocationChecks, Sighting, sightings};
 pub use self::push::Push;
 pub use self::uptime::{GetUptime, MonitorHistory, Shares, UptimeDay, UptimeView};
 use crate::{Entry, Found, Result};

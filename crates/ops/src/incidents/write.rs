@@ -2,9 +2,9 @@
 
 use std::collections::{HashMap, HashSet};
 
-use belfry_domain::Problems;
 use belfry_domain::id::{ComponentId, IncidentId, PageId, UpdateId};
 use belfry_domain::incident::{Impact, Severity, Stage};
+use belfry_domain::{Problems, Time};
 use belfry_store::incidents::{Affected, Incident, Update};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -21,6 +21,15 @@ const LONGEST_BODY: usize = 20_000;
 pub enum AffectedChoice {
     Id(ComponentId),
     Detailed { id: ComponentId, impact: Option<Impact> },
+}
+
+/// The tone that these impacts call for, if any of them is trouble.
+pub fn severity_of(impacts: impl IntoIterator<Item = Impact>) -> Option<Severity> {
+    match impacts.into_iter().max()? {
+        Impact::MajorOutage => Some(Severity::Danger),
+        Impact::PartialOutage | Impact::DegradedPerformance => Some(Severity::Warning),
+        Impact::Operational => None,
+    }
 }
 
 /// Publish an incident on a status page. Everything in it is public.
@@ -51,6 +60,12 @@ impl Operation for CreateIncident {
 
 impl Command for CreateIncident {
     async fn run(self, cx: &mut Writing<'_>) -> Result<Done<IncidentView>> {
+        self.run_at(cx, cx.now).await
+    }
+}
+
+impl CreateIncident {
+    pub(super) async fn run_at(self, cx: &mut Writing<'_>, at: Time) -> Result<Done<IncidentView>> {
         let page = self.status_page_id;
         let notify = self.notify.unwrap_or(false);
         cx.actor.require_notify(notify)?;
@@ -67,7 +82,7 @@ impl Command for CreateIncident {
             severity: self.severity.unwrap_or_default(),
             pinned: self.pinned.unwrap_or(true),
             automatic,
-            created_at: cx.now,
+            created_at: at,
             updated_at: cx.now,
             resolved_at: None,
         };
@@ -162,6 +177,16 @@ impl Operation for UpdateIncident {
 
 impl Command for UpdateIncident {
     async fn run(self, cx: &mut Writing<'_>) -> Result<Done<UpdatedIncident>> {
+        self.run_at(cx, cx.now).await
+    }
+}
+
+impl UpdateIncident {
+    pub(super) async fn run_at(
+        self,
+        cx: &mut Writing<'_>,
+        at: Time,
+    ) -> Result<Done<UpdatedIncident>> {
         let (page, id) = (self.status_page_id, self.incident_id);
         let notify = self.notify.unwrap_or(false);
         cx.actor.require_notify(notify)?;
@@ -191,7 +216,7 @@ impl Command for UpdateIncident {
             pinned: self.pinned.unwrap_or(old.pinned),
             updated_at: cx.now,
             resolved_at: match resolved {
-                Some(resolved) => resolved.then(|| old.resolved_at.unwrap_or(cx.now)),
+                Some(resolved) => resolved.then(|| old.resolved_at.unwrap_or(at)),
                 None => old.resolved_at,
             },
             ..old
@@ -201,7 +226,7 @@ impl Command for UpdateIncident {
             set_components(cx, page, id, components).await?;
         }
         if let Some(NewUpdate { status: stage, body }) = self.update {
-            let update = Update { incident_id: id, stage, body, automatic, created_at: cx.now };
+            let update = Update { incident_id: id, stage, body, automatic, created_at: at };
             cx.tx.add_update(&update).await?;
         }
         if notify {

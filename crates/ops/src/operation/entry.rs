@@ -8,7 +8,7 @@ use schemars::{Schema, SchemaGenerator};
 use serde_json::value::{RawValue, to_raw_value};
 use serde_json::{Map, Value};
 
-use super::{About, Action, Command, Operation, Query};
+use super::{About, Action, Command, Composite, Operation, Query};
 use crate::{Actor, Ops, Result};
 
 type Call = for<'a> fn(&'a Ops, &'a Actor, Value) -> BoxFuture<'a, Result<Box<dyn Reply>>>;
@@ -42,6 +42,17 @@ impl Entry {
     pub fn action<A: Action>() -> Self {
         Self::new::<A>(true, |ops, actor, input| {
             Box::pin(async { ops.act::<A>(actor, problem::parse(input)?).await.map(reply::<A>) })
+        })
+    }
+
+    pub fn composite<C: Composite>() -> Self {
+        Self::new::<C>(true, |ops, actor, input| {
+            Box::pin(async {
+                let composite: C = problem::parse(input)?;
+                let mut cx = ops.begin(actor).await?;
+                let output = composite.run(&mut cx).await?;
+                cx.commit().await.map(|()| reply::<C>(output))
+            })
         })
     }
 

@@ -52,6 +52,11 @@ pub trait Action: Operation {
     ) -> impl Future<Output = Result<Done<Self::Output>>> + Send;
 }
 
+/// Performs commands, all or nothing. Each of them has its own line in the audit log.
+pub trait Composite: Operation {
+    fn run(self, cx: &mut Writing<'_>) -> impl Future<Output = Result<Self::Output>> + Send;
+}
+
 pub struct Reading<'a> {
     pub db: Db,
     pub ops: &'a Ops,
@@ -120,6 +125,11 @@ impl Ops {
         let mut cx = self.begin(actor).await?;
         let output = cx.audit(about, done).await?;
         cx.commit().await.map(|()| output)
+    }
+
+    /// Starts reads that all see the same moment, for what any role may know.
+    pub async fn reading<'a>(&'a self, actor: &'a Actor) -> Result<Reading<'a>> {
+        Ok(Reading { db: self.store.snapshot().await?, ops: self, actor, now: self.clock.now() })
     }
 
     /// Starts a transaction for several commands, or for a command and the caller's own rows.

@@ -149,6 +149,11 @@ pub(crate) async fn load(db: &mut Db, page: PageId) -> Result<Layout> {
 }
 
 pub(super) async fn save(cx: &mut Writing<'_>, page: PageId, layout: &Layout) -> Result<()> {
+    check(cx, layout).await?;
+    Ok(cx.tx.set_layout(page, layout, cx.now).await?)
+}
+
+pub(super) async fn check(cx: &mut Writing<'_>, layout: &Layout) -> Result<()> {
     let mut problems = Problems::default();
     let (mut names, mut placed, mut prose) = (HashSet::new(), HashSet::new(), Vec::new());
     for (index, (name, placements)) in layout.iter().enumerate() {
@@ -171,8 +176,7 @@ pub(super) async fn save(cx: &mut Writing<'_>, page: PageId, layout: &Layout) ->
         problems.add("sections", reason);
     }
     problems.into_result()?;
-    cx.check_public(&[("sections", prose.join("\n").trim())]).await?;
-    Ok(cx.tx.set_layout(page, layout, cx.now).await?)
+    cx.check_public(&[("sections", prose.join("\n").trim())]).await
 }
 
 pub(super) fn component_problems(placement: &Placement) -> Problems {

@@ -3,12 +3,14 @@
 mod components;
 pub(crate) mod layout;
 mod page;
+mod sections;
 mod view;
 
 pub use self::components::{AddComponent, DeleteComponent, ListComponents, UpdateComponent};
 pub use self::layout::{ComponentChoice, SectionChoice, SetSections};
 pub(crate) use self::page::save;
 pub use self::page::{CreatePage, DeletePage, GetPage, ListPages, PageFields, UpdatePage};
+pub use self::sections::RenameSection;
 pub use self::view::PageView;
 use crate::Entry;
 

@@ -5,14 +5,14 @@ use std::collections::BTreeMap;
 
 use belfry_domain::Time;
 use belfry_domain::id::{ComponentId, IncidentId, PageId};
-use belfry_domain::incident::{Impact, ResponderMode, Severity, Stage};
+use belfry_domain::incident::{Impact, ResponderMode, Stage};
 use belfry_responder::platform::{Component, Incident, Interest, Page, Publication, Update};
 use belfry_responder::{Ledger, Situation};
 use belfry_store::responder::Standings;
 use belfry_store::{Db, Tx};
 use itertools::Itertools;
 
-use crate::incidents::{AffectedChoice, CreateIncident, NewUpdate, UpdateIncident};
+use crate::incidents::{AffectedChoice, CreateIncident, NewUpdate, UpdateIncident, severity_of};
 use crate::settings::Settings;
 use crate::{Error, Found, Result, Writing};
 
@@ -78,11 +78,7 @@ pub async fn publish(
 ) -> Result<IncidentId> {
     let Publication { page, incident, updates_seen, title, stage, message, impacts } =
         publication.clone();
-    let severity = match impacts.values().max() {
-        Some(Impact::MajorOutage) => Some(Severity::Danger),
-        Some(Impact::PartialOutage | Impact::DegradedPerformance) => Some(Severity::Warning),
-        Some(Impact::Operational) | None => None,
-    };
+    let severity = severity_of(impacts.values().copied());
     let impacts = impacts.into_iter().map(|(id, impact)| (id, Some(impact)));
     let Some(id) = incident else {
         let create = CreateIncident {

@@ -5,7 +5,7 @@ use belfry_domain::id::{ChannelId, ComponentId, PageId, SubscriberId};
 use belfry_domain::word::Word;
 use belfry_notify::Kind;
 use belfry_store::subscribers::{Subscriber, SubscriberKind, Subscription};
-use belfry_store::{Db, Store};
+use belfry_store::{Db, Slice, Store};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use url::Url;
@@ -109,6 +109,12 @@ pub struct SubscriberView {
 }
 
 impl SubscriberView {
+    pub async fn load_all(db: &mut Db, page: PageId, slice: Slice) -> Result<Vec<Self>> {
+        db.page(page).await?.found("status page", page)?;
+        let rows = db.subscribers(page, slice).await?.into_iter();
+        rows.map(|(id, it)| Self::new(db.store(), id, it)).collect()
+    }
+
     fn new(store: &Store, id: SubscriberId, it: Subscriber) -> Result<Self> {
         let Contact { address, .. } = store.unseal(&it.sealed)?;
         let url = Url::parse(&address).ok().filter(|_| it.kind == SubscriberKind::Webhook);
@@ -142,10 +148,8 @@ impl Operation for ListSubscribers {
 impl Query for ListSubscribers {
     async fn run(self, cx: &mut Reading<'_>) -> Result<Self::Output> {
         let (page, slice) = (self.status_page_id, self.limit.after(self.cursor));
-        cx.db.page(page).await?.found("status page", page)?;
-        let rows = cx.db.subscribers(page, slice).await?.into_iter();
-        let views = rows.map(|(id, it)| SubscriberView::new(&cx.ops.store, id, it));
-        Ok(List::new(views.collect::<Result<_>>()?, slice, |view| view.id))
+        let views = SubscriberView::load_all(&mut cx.db, page, slice).await?;
+        Ok(List::new(views, slice, |view| view.id))
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use belfry_domain::Time;
 use belfry_domain::alert::{Audience, Style};
-use belfry_domain::id::ChannelId;
+use belfry_domain::id::{ChannelId, MonitorId};
 
 use crate::sql::{FromRow, Record, Row};
 use crate::{Db, Result, Sealed, Tx};
@@ -60,6 +60,12 @@ impl Db {
         let rows: Vec<(ChannelId, Style, bool)> = self.all(sql, params![]).await?;
         let audience = |(id, style, urgent_only)| (id, Audience { style, urgent_only });
         Ok(rows.into_iter().map(audience).collect())
+    }
+
+    /// The monitors that alert it, by ascending id.
+    pub async fn channel_monitors(&mut self, id: ChannelId) -> Result<Vec<MonitorId>> {
+        let sql = "SELECT monitor_id FROM monitor_channels WHERE channel_id = $1 ORDER BY 1";
+        self.all(sql, params![id]).await
     }
 
     /// How many monitors alert each channel that has any.
