@@ -6,6 +6,7 @@
 
 mod client;
 mod platform;
+pub mod rpc;
 mod symptom;
 pub mod webhook;
 mod wire;

@@ -6,10 +6,13 @@ mod connections;
 mod describe;
 pub mod inbound;
 mod mcp;
+mod openstatus;
 pub mod public;
 mod rest;
 pub mod runtime;
 pub mod web;
+
+use std::sync::Arc;
 
 use axum::Router;
 use axum::http::HeaderValue;
@@ -35,10 +38,12 @@ pub struct Options {
 
 /// Every door of `belfry serve`.
 pub fn router(ops: &Ops, options: Options) -> Router {
+    let gate = Arc::new(mcp::Gate::new(ops.clone(), options.mcp_rate_limit));
     let app = Router::new()
         .merge(rest::router(ops))
         .merge(describe::router())
-        .merge(mcp::router(ops, options.mcp_rate_limit))
+        .merge(mcp::router(gate.clone()))
+        .nest("/openstatus", openstatus::router(gate))
         .merge(inbound::router(ops.clone()))
         .merge(runtime::router(ops.clone()))
         .merge(web::router(ops.clone(), options.model))

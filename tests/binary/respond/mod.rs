@@ -1,6 +1,7 @@
 //! `belfry respond` and `belfry mock`, against the OpenStatus stand-in.
 
 mod endpoints;
+mod on_belfry;
 mod replicas;
 mod reports;
 

@@ -23,6 +23,7 @@ pub struct Gate {
 }
 
 impl Gate {
+    /// `rate_limit` is the requests allowed to each token in a minute, or 0 for any number.
     pub fn new(ops: Ops, rate_limit: u32) -> Self {
         Self { ops, rate_limit, minutes: Mutex::default() }
     }

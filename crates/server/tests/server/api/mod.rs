@@ -1,6 +1,7 @@
 //! REST and MCP, through the router, on a real database.
 
 mod mcp;
+mod openstatus;
 mod rest;
 
 use std::sync::Arc;

@@ -1,0 +1,119 @@
+//! Each component's last days: its checks day by day, and what happened to it.
+
+use belfry_domain::Time;
+use belfry_domain::id::{ComponentId, MonitorId, PageId};
+use belfry_domain::incident::Impact;
+use belfry_domain::status::EventKind;
+use belfry_domain::time::DAY;
+use belfry_ops::health::{GetUptime, ListEvents, UptimeDay};
+use belfry_ops::{Actor, Error, Limit, Ops, Query, Reading, Result};
+use belfry_pages::Snapshot;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::Component;
+use super::content::Named;
+use crate::openstatus::paging::Count;
+
+/// Of one monitor, counting those that are no outage.
+const MOST_EVENTS: u32 = 500;
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Request {
+    id: Option<PageId>,
+    slug: Option<String>,
+    component_ids: Vec<ComponentId>,
+    days: Count<45, 1, 45>,
+}
+
+pub async fn summary(ops: &Ops, actor: &Actor, request: Request) -> Result<Value> {
+    let Request { id, slug, component_ids: chosen, days } = request;
+    let (page, snapshot) = Named { id, slug }.preview(ops, actor).await?;
+    let mut cx = ops.reading(actor).await?;
+    let components = cx.db.components(page.id).await?;
+    if let Some(id) = chosen.iter().find(|id| components.iter().all(|it| it.id != **id)) {
+        return Err(Error::invalid("componentIds", format!("component {id} is not on the page")));
+    }
+
+    let days = days.0 as u32;
+    let since = cx.now.floor(DAY) - DAY * (days - 1);
+    let mut summaries = Vec::new();
+    for component in &components {
+        if !chosen.is_empty() && !chosen.contains(&component.id) {
+            continue;
+        }
+        let mut summary = json!(Component::from(component));
+        let mut events = published(&snapshot, component.id, since);
+        if let Some(id) = component.monitor_id {
+            let uptime = GetUptime { id, days: Some(days) }.run(&mut cx).await?;
+            summary["buckets"] = uptime.daily.iter().map(bucket).collect();
+            events.extend(outages(&mut cx, id, since).await?);
+        }
+        summary["componentId"] = json!(component.id);
+        summary["events"] = events.into();
+        summaries.push(summary);
+    }
+    Ok(json!({ "components": summaries }))
+}
+
+fn bucket(day: &UptimeDay) -> Value {
+    let status = match &day.shares {
+        it if it.down_seconds > 0 => "down",
+        it if it.degraded_seconds > 0 => "degraded",
+        it if it.maintenance_seconds > 0 => "maintenance",
+        it if it.uptime_pct.is_some() => "operational",
+        _ => "empty",
+    };
+    let error = day.pending + day.down;
+    json!({
+        "day": format!("{}T00:00:00.000Z", day.day),
+        "count": day.up + day.degraded + error,
+        "ok": day.up,
+        "degraded": day.degraded,
+        "error": error,
+        "status": status,
+    })
+}
+
+fn published(snapshot: &Snapshot, component: ComponentId, since: Time) -> Vec<Value> {
+    let incidents =
+        snapshot.incidents.iter().filter(|it| it.resolved_at.is_none_or(|at| at >= since));
+    let reports = incidents.filter_map(|it| {
+        let impact = it.affected.iter().find(|it| it.component == component)?.worst_impact;
+        let status = match impact {
+            Some(Impact::MajorOutage) => "down",
+            Some(Impact::Operational) => "operational",
+            _ => "degraded",
+        };
+        Some(json!({
+            "id": it.id, "name": it.title, "type": "report", "status": status,
+            "from": it.started_at, "to": it.resolved_at, "impact": impact,
+        }))
+    });
+    let turns = snapshot.maintenance.iter().filter(|it| {
+        (it.turn.end >= since && it.turn.start <= snapshot.taken_at)
+            && it.affected.iter().any(|it| it.component == component)
+    });
+    let maintenances = turns.map(|it| {
+        json!({
+            "id": it.window, "name": it.title, "type": "maintenance", "status": "maintenance",
+            "from": it.turn.start, "to": it.turn.known_end(),
+        })
+    });
+    reports.chain(maintenances).collect()
+}
+
+async fn outages(cx: &mut Reading<'_>, id: MonitorId, since: Time) -> Result<Vec<Value>> {
+    let events = ListEvents { id, limit: Limit(MOST_EVENTS), cursor: None }.run(cx).await?.data;
+    let outages = events.iter().filter(|it| {
+        it.kind == EventKind::Down && !it.false_outage && it.ended_at.is_none_or(|at| at >= since)
+    });
+    let outages = outages.map(|it| {
+        json!({
+            "id": it.id, "name": "Downtime", "type": "incident", "status": "down",
+            "from": it.started_at, "to": it.ended_at,
+        })
+    });
+    Ok(outages.collect())
+}
