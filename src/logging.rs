@@ -1,5 +1,7 @@
 //! Structured logs, on standard error.
 
+use std::backtrace::Backtrace;
+use std::backtrace::BacktraceStatus::Captured;
 use std::io::{IsTerminal, stderr};
 
 use clap::ValueEnum;
@@ -35,5 +37,9 @@ impl Args {
         // Libraries log whole requests and URLs, secrets included, so only Belfry speaks.
         let only_belfry = Targets::new().with_target("belfry", self.log_level);
         tracing_subscriber::registry().with(lines).with(only_belfry).init();
+        std::panic::set_hook(Box::new(|panic| {
+            let backtrace = Some(Backtrace::capture()).filter(|it| it.status() == Captured);
+            tracing::error!(backtrace = backtrace.map(display), "a bug: Belfry {panic}");
+        }));
     }
 }

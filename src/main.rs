@@ -27,6 +27,8 @@ use std::process::ExitCode;
 
 use anyhow::{Result, bail};
 use clap::{Parser, Subcommand};
+use rustix::process::Signal;
+use tokio::signal::unix::{SignalKind, signal};
 
 /// The uptime monitor that explains the outage.
 ///
@@ -90,6 +92,9 @@ fn run() -> Result<ExitCode> {
     let cli = Cli::parse();
     cli.logging.start();
     let runtime = tokio::runtime::Runtime::new()?;
+    // Past a limit on file size, a write then fails as on a full disk, and does not end the process.
+    let _file_size =
+        runtime.block_on(async { signal(SignalKind::from_raw(Signal::XFSZ.as_raw())) })?;
     let command = cli.command.unwrap_or_else(|| Command::Serve(Parser::parse_from(["belfry"])));
     let outcome = runtime.block_on(command.run());
     // A thread that is blocked reading standard input must not keep the process alive.

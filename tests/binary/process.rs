@@ -33,6 +33,13 @@ impl Installation {
         Self { database: TestDatabase::new().await }
     }
 
+    /// Whatever database the other tests run on.
+    pub async fn on_sqlite() -> Self {
+        let mut database = TestDatabase::new().await;
+        database.options.database_url = None;
+        Self { database }
+    }
+
     /// The current folder of its commands.
     pub fn folder(&self) -> &Path {
         &self.database.options.data_dir
@@ -115,8 +122,19 @@ impl Running {
 
     /// Asks it to stop, as a service manager does.
     pub async fn stop(mut self) -> ExitStatus {
-        let pid = Pid::from_raw(self.child.id().unwrap() as i32).unwrap();
-        kill_process(pid, Signal::TERM).unwrap();
+        kill_process(self.pid(), Signal::TERM).unwrap();
         self.child.wait().await.unwrap()
+    }
+
+    /// Sets a soft limit, as `prlimit` does, and returns the one before.
+    #[cfg(target_os = "linux")]
+    pub fn limit(&self, resource: rustix::process::Resource, current: Option<u64>) -> Option<u64> {
+        use rustix::process::{Rlimit, getrlimit, prlimit};
+        let limit = Rlimit { current, ..getrlimit(resource) };
+        prlimit(Some(self.pid()), resource, limit).unwrap().current
+    }
+
+    fn pid(&self) -> Pid {
+        Pid::from_raw(self.child.id().unwrap() as i32).unwrap()
     }
 }

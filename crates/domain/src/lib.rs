@@ -8,6 +8,7 @@ pub mod diagnosis;
 pub mod history;
 pub mod id;
 pub mod incident;
+pub mod jump;
 pub mod location;
 pub mod maintenance;
 pub mod monitor;

@@ -12,16 +12,20 @@ use belfry_ops::Runtime;
 use belfry_ops::runtime::{Latest, LatestByLocation, Throughput, Vitals};
 use belfry_store::Store;
 use tokio::sync::Notify;
-use tokio::time::timeout;
+use tokio::time::{Instant, timeout};
 use tokio_util::sync::CancellationToken;
 
+use crate::pushes::Unstored;
 use crate::scheduler::Round;
 use crate::supervisor::Loops;
+use crate::upkeep::ClockRecord;
 
 /// Reports are safe once stored, so a caller is not kept waiting for a busy or absent engine.
 const LONGEST_WAIT_FOR_REPORTS: Duration = Duration::from_secs(2);
 /// How often to look whether another node has taken them.
 const LOOK_AGAIN: Duration = Duration::from_millis(50);
+/// How long connections that have been waiting get to come in, once they can.
+const CATCHING_UP: Duration = Duration::from_secs(5);
 
 pub struct Board {
     store: Store,
@@ -30,6 +34,10 @@ pub struct Board {
     pub reports_waiting: Notify,
     pub reports_taken: Notify,
     pub stopped: CancellationToken,
+    pub pushes: Unstored,
+    /// When no connection could last be accepted.
+    deaf_at: Mutex<Option<Instant>>,
+    clock_record: Mutex<ClockRecord>,
     live: Mutex<Live>,
 }
 
@@ -53,11 +61,39 @@ impl Live {
 impl Board {
     pub fn new(store: Store, started_at: Time) -> Self {
         let (loops, reports_waiting, reports_taken, stopped, live) = <_>::default();
-        Self { store, started_at, loops, reports_waiting, reports_taken, stopped, live }
+        let (pushes, deaf_at, clock_record) = <_>::default();
+        Self {
+            store,
+            started_at,
+            loops,
+            reports_waiting,
+            reports_taken,
+            stopped,
+            pushes,
+            deaf_at,
+            clock_record,
+            live,
+        }
     }
 
     pub fn live(&self) -> MutexGuard<'_, Live> {
-        self.live.lock().unwrap_or_else(PoisonError::into_inner)
+        locked(&self.live)
+    }
+
+    pub fn clock_record(&self) -> MutexGuard<'_, ClockRecord> {
+        locked(&self.clock_record)
+    }
+
+    pub fn note_deafness(&self) {
+        *locked(&self.deaf_at) = Some(Instant::now());
+    }
+
+    /// The time up to which every push is in the inbox, so that silence may be judged. None just
+    /// after a failure, when pushes may be waiting to be accepted, or on another node.
+    pub fn heard_until(&self, now: Time) -> Option<Time> {
+        let was_deaf = locked(&self.deaf_at).is_some_and(|at| at.elapsed() < CATCHING_UP)
+            || self.loops.has_failed_lately("check");
+        (!was_deaf).then(|| self.pushes.earliest().map_or(now, |at| at.min(now)))
     }
 
     pub fn count(&self, Round { finished, delays, running, .. }: &Round) {
@@ -92,6 +128,14 @@ impl Runtime for Board {
         self.stopped.cancelled().await;
     }
 
+    fn hear_push(&self, token: [u8; 32], at: Time) {
+        self.pushes.hear(token, at);
+    }
+
+    fn forget_push(&self, token: [u8; 32]) {
+        self.pushes.forget(token);
+    }
+
     fn unsaved_checks(&self, monitor: MonitorId) -> Vec<Entry> {
         let live = self.live();
         live.unsaved.iter().filter(|(id, _)| *id == monitor).map(|(_, it)| it.clone()).collect()
@@ -111,7 +155,13 @@ impl Runtime for Board {
             started_at: Some(self.started_at),
             is_recording: live.is_recording,
             loops: self.loops.health(),
+            fault: self.loops.fault().map(|(fault, _)| fault),
             throughput: live.throughput.clone(),
         }
     }
+}
+
+/// A panic elsewhere leaves nothing here half written.
+pub fn locked<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
 }

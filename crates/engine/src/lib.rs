@@ -5,8 +5,11 @@
 
 mod board;
 mod checking;
+mod clock;
 mod deliver;
+mod lookout;
 pub mod probe;
+mod pushes;
 mod respond;
 mod scheduler;
 mod sharing;
@@ -30,7 +33,7 @@ use crate::supervisor::Supervisor;
 
 const LEAVING: Duration = Duration::from_secs(1);
 
-/// Why a loop ended before it was asked to. It is only ever logged.
+/// Why a loop ended before it was asked to. It is logged, and told to operators if it lasts.
 type Failure = Box<dyn std::error::Error + Send + Sync>;
 
 pub struct Engine {
@@ -68,6 +71,10 @@ impl Engine {
         let respond = move |ops, stop, pulse| respond::run(ops, author.clone(), stop, pulse);
         let shared = board.clone();
         let share = move |ops, stop, pulse| sharing::run(ops, shared.clone(), stop, pulse);
+        let shared = board.clone();
+        let pushes = move |ops, stop, pulse| pushes::run(ops, shared.clone(), stop, pulse);
+        let shared = board.clone();
+        let lookout = move |ops, stop, _| lookout::run(ops, shared.clone(), stop);
         let check = move |ops, stop, pulse| checking::run(ops, board.clone(), stop, pulse);
 
         let mut others = JoinSet::new();
@@ -75,6 +82,8 @@ impl Engine {
         others.spawn(supervisor.keep("deliver", deliver::run));
         others.spawn(supervisor.keep("respond", respond));
         others.spawn(supervisor.keep("upkeep", upkeep));
+        others.spawn(supervisor.keep("pushes", pushes));
+        others.spawn(supervisor.keep("lookout", lookout));
         if store.is_shared() {
             others.spawn(supervisor.keep("share", share));
         }

@@ -11,6 +11,7 @@ use belfry_domain::history::{Entry, EntryResult, SERVER};
 use belfry_domain::id::MonitorId;
 use belfry_domain::monitor::Status;
 use belfry_domain::{Cause, Time};
+use belfry_store::Fault;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -24,6 +25,13 @@ pub trait Runtime: Send + Sync {
     async fn stopped(&self) {
         std::future::pending().await
     }
+
+    /// A job has said that it is well, with the token of this digest. Its deadline moves even if
+    /// the push cannot be stored now.
+    fn hear_push(&self, _: [u8; 32], _: Time) {}
+
+    /// That push is stored, or was for no monitor.
+    fn forget_push(&self, _: [u8; 32]) {}
 
     /// The last few seconds' checks. Some may be in the store by the time it is read.
     fn unsaved_checks(&self, _: MonitorId) -> Vec<Entry> {
@@ -88,6 +96,8 @@ pub struct Vitals {
     /// This node decides statuses; any other stands by.
     pub is_recording: bool,
     pub loops: Vec<LoopHealth>,
+    /// How the database has lately failed them.
+    pub fault: Option<Fault>,
     pub throughput: Throughput,
 }
 

@@ -89,14 +89,14 @@ impl Site {
 }
 
 /// A webhook's receiver, which answers with `status`, and not at all while that is none.
-struct Receiver {
-    url: String,
-    status: watch::Sender<Option<u16>>,
+pub struct Receiver {
+    pub url: String,
+    pub status: watch::Sender<Option<u16>>,
     heard: Arc<std::sync::Mutex<Vec<(String, Value)>>>,
 }
 
 impl Receiver {
-    async fn start(status: Option<u16>) -> Self {
+    pub async fn start(status: Option<u16>) -> Self {
         let (status, heard) =
             (watch::Sender::new(status), Arc::<std::sync::Mutex<Vec<_>>>::default());
         let (answer, log) = (status.clone(), heard.clone());
@@ -114,7 +114,7 @@ impl Receiver {
     }
 
     /// Each request's id and body, once there are `count` of them.
-    async fn heard(&self, count: usize) -> Vec<(String, Value)> {
+    pub async fn heard(&self, count: usize) -> Vec<(String, Value)> {
         let enough =
             async || Some(self.heard.lock().unwrap().clone()).filter(|it| it.len() >= count);
         eventually(&format!("{count} requests"), enough).await

@@ -28,6 +28,12 @@ pub fn gathered_at(first: Time, last: Time, sent: &[Time]) -> Time {
     }
 }
 
+/// Whether to go on gathering until `gathered_at`. One that is further off than any pause dates
+/// from before the clock was set back.
+pub fn is_gathering(gathered_at: Time, now: Time) -> bool {
+    now < gathered_at && gathered_at <= now + PAUSE_IN_A_STORM * 2
+}
+
 /// When to try again after `failures` attempts; none once the message has had its day.
 pub fn retry_at(
     queued_at: Time,
@@ -60,6 +66,12 @@ mod tests {
         assert_eq!(gathered_at(at(100), at(100), &[at(99); 5]), at(119));
         assert_eq!(gathered_at(at(100), at(100), &[at(99); 4]), at(102));
         assert_eq!(gathered_at(at(200), at(200), &[at(99); 5]), at(202));
+    }
+
+    #[test]
+    fn a_clock_that_was_set_back_holds_no_digest() {
+        assert!(is_gathering(gathered_at(at(100), at(100), &[at(99); 5]), at(100)));
+        assert!(!is_gathering(gathered_at(at(100), at(100), &[at(3700); 5]), at(100)));
     }
 
     #[test]

@@ -9,6 +9,7 @@ use super::{About, Alert, Event, Reason, Setting, Subject};
 use crate::Time;
 use crate::check::Expiring;
 use crate::id::ChannelId;
+use crate::jump::Jump;
 use crate::status::days_left;
 
 #[derive(Debug, Default)]
@@ -29,6 +30,7 @@ impl Watch {
     pub fn review(&mut self, setting: Setting<'_>, now: Time) -> Review {
         let mut review = Review::default();
         let Some(subject) = self.subject.clone() else { return review };
+        self.wait_from(now);
 
         let linked = setting.links.iter().map(|link| link.channel);
         for channel in linked.chain(self.threads.keys().copied()).collect::<BTreeSet<_>>() {
@@ -58,6 +60,15 @@ impl Watch {
             None => review.alerts.extend(self.warn_of_expiry(subject, setting, now)),
         }
         review
+    }
+
+    /// After the clock is set back, no wait may count from a time that is yet to come.
+    fn wait_from(&mut self, now: Time) {
+        let told = self.threads.values_mut().filter_map(|thread| thread.told.as_mut());
+        let starts = [&mut self.confirmed_at].into_iter().chain(&mut self.failing_since);
+        for start in starts.chain(told.map(|told| &mut told.last_at)) {
+            *start = Jump::between(*start, now).map_or(*start, |_| now.min(*start));
+        }
     }
 
     fn warn_of_expiry(

@@ -41,7 +41,7 @@ impl Flaps {
         decisions: &mut Decisions,
     ) -> Flapping {
         let gravity = |outage: Option<Outage>| outage.map_or(Status::Up, |it| it.status);
-        if gravity(after) != gravity(before) {
+        if gravity(after) != gravity(before) || self.flipped_at > now {
             self.flipped_at = now;
         }
         let applies = rules.flap_detection && !paused;

@@ -16,6 +16,8 @@ pub enum Report {
     Told(Check),
     /// A job has started, and will tell how it finished.
     Started(Time),
+    /// A job said that it was well, at a time when that could not be stored.
+    Heard(Time),
 }
 
 #[derive(Debug, Clone, PartialEq)]

@@ -7,7 +7,8 @@ use belfry_domain::id::MonitorId;
 use belfry_ops::monitors::Private;
 use belfry_ops::settings::Settings;
 use belfry_store::monitors::{Links, Monitor};
-use belfry_store::{Result, Store};
+use belfry_store::states::Kept;
+use belfry_store::{Db, Result, Store};
 use itertools::Itertools;
 use tokio::time::Instant;
 
@@ -52,12 +53,10 @@ impl Recorder {
     }
 
     async fn load(&mut self, ids: &[MonitorId], is_awaited: bool) -> Result<()> {
-        let mut db = self.ops.store.read().await?;
-        let (mut kept, mut links) = (db.kept(ids).await?, db.links(ids).await?);
-        for monitor in db.monitors(ids).await? {
-            let id = monitor.id;
-            let configured = configured(db.store(), monitor, links.remove(&id).unwrap_or_default());
-            if self.fleet.put(configured, kept.remove(&id), self.ops.clock.now()) && is_awaited {
+        let monitors = read_monitors(&mut self.ops.store.read().await?, ids).await?;
+        for (configured, kept) in monitors {
+            let id = configured.id;
+            if self.fleet.put(configured, kept, self.ops.clock.now()) && is_awaited {
                 self.fleet.backlog.orders.push(Order::Hurry(id));
             }
         }
@@ -80,6 +79,21 @@ impl Recorder {
         self.fleet.set_maintenance(maintenance.monitors.into_keys().collect(), now);
         Ok(())
     }
+}
+
+/// Each as it is set up, with what is stored of its state.
+pub async fn read_monitors(
+    db: &mut Db,
+    ids: &[MonitorId],
+) -> Result<Vec<(Configured, Option<Kept>)>> {
+    let (mut kept, mut links) = (db.kept(ids).await?, db.links(ids).await?);
+    let mut monitors = Vec::new();
+    for monitor in db.monitors(ids).await? {
+        let id = monitor.id;
+        let links = links.remove(&id).unwrap_or_default();
+        monitors.push((configured(db.store(), monitor, links), kept.remove(&id)));
+    }
+    Ok(monitors)
 }
 
 fn configured(store: &Store, monitor: Monitor, links: Links) -> Configured {

@@ -2,6 +2,7 @@
 //!
 //! Each turn it observes (finished checks, reports, edits, the time), lets the [`Fleet`] decide,
 //! and commits. If a commit fails the recorder ends, and its successor starts from the store.
+//! While none can, a [`StandIn`] checks without recording.
 //!
 //! Alone on SQLite it has the scheduler. Where nodes [share](crate::sharing) the checks it has none,
 //! and theirs arrive through the store, as probes' do.
@@ -11,6 +12,7 @@ mod commit;
 mod edits;
 mod fleet;
 mod mirror;
+mod stand_in;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -27,7 +29,9 @@ use tokio_util::sync::CancellationToken;
 pub use self::edits::{FEW, MONITORS_AT_ONCE};
 use self::fleet::Fleet;
 use self::mirror::Mirror;
+pub use self::stand_in::{Sighting, StandIn};
 use crate::board::{Board, Live};
+use crate::clock::ClockWatch;
 use crate::scheduler::{Order, Round, Scheduler};
 use crate::{Failure, Pulse};
 
@@ -78,6 +82,7 @@ struct Recorder {
     roll_called_at: Instant,
     /// Every commit renews the lease.
     renewed_at: Instant,
+    clock: ClockWatch,
 }
 
 impl Recorder {
@@ -104,6 +109,7 @@ impl Recorder {
             taken_arrivals,
             roll_called_at: Instant::now(),
             renewed_at: Instant::now(),
+            clock: ClockWatch::default(),
         })
     }
 
@@ -138,6 +144,7 @@ impl Recorder {
     /// The inbox is read before deadlines are judged, so a push that is stored is never missed.
     async fn glance(&mut self, edits: i64) -> belfry_store::Result<()> {
         let now = self.ops.clock.now();
+        let (jump, heard_until) = (self.clock.look(now), self.board.heard_until(now));
         let reports = self.ops.store.read().await?.reports(REPORTS_AT_ONCE).await?;
         let is_behind = reports.iter().any(|report| !self.fleet.is_active(report.monitor_id));
         if is_behind || self.followed != Some(edits) {
@@ -152,10 +159,13 @@ impl Recorder {
             self.fleet.take_report(monitor_id, report, self.ops.clock.now());
             self.taken_reports.push(id);
         }
+        if let Some(jump) = jump {
+            self.fleet.follow_jump(jump);
+        }
         if has_more {
             self.board.reports_waiting.notify_one();
-        } else {
-            self.fleet.wake(now);
+        } else if let Some(until) = heard_until {
+            self.fleet.wake(until);
         }
         Ok(())
     }

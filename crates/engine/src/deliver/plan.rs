@@ -82,7 +82,7 @@ async fn plan_alerts(
         let sent = db.recently_sent(lane.id, pace::STORM_SIZE).await?;
         let (first, last) = (front[0].queued_at, front[front.len() - 1].queued_at);
         let gathered_at = pace::gathered_at(first, last, &sent);
-        if now < gathered_at {
+        if pace::is_gathering(gathered_at, now) {
             return Ok(Step::Wait(gathered_at));
         }
     }

@@ -12,9 +12,11 @@ mod timetable;
 mod witnesses;
 
 use std::net::IpAddr;
+use std::panic::AssertUnwindSafe;
 use std::time::Duration;
 
 use belfry_checks::{Checker, Mode, Settings};
+use belfry_domain::check::{Blindness, Outcome};
 use belfry_domain::id::MonitorId;
 use belfry_domain::monitor::Rules;
 pub use belfry_domain::relay::Finished;
@@ -22,6 +24,7 @@ use belfry_domain::relay::Nudge;
 use belfry_domain::status::Trouble;
 use belfry_domain::{Check, Time};
 use belfry_net::{Clock, Network};
+use futures_util::FutureExt;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 
@@ -112,6 +115,19 @@ trait Look: Clone + Send + Sync + 'static {
         timeout: Duration,
         now: Time,
     ) -> impl Future<Output = Check> + Send;
+}
+
+/// A check that panics has seen nothing, and harms nothing else.
+async fn look_safely(
+    looker: &impl Look,
+    settings: &Settings,
+    timeout: Duration,
+    now: Time,
+) -> Check {
+    let looking = AssertUnwindSafe(looker.look(settings, timeout, now)).catch_unwind();
+    looking.await.unwrap_or_else(|_| {
+        Check::new(now, Outcome::Blind(Blindness::Fault), "The check broke; see the log")
+    })
 }
 
 impl Look for Checker {

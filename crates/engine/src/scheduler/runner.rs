@@ -1,6 +1,5 @@
 //! The scheduler's loop. It never blames a target for Belfry's own want of sockets or CPU.
 
-use std::panic::AssertUnwindSafe;
 use std::time::Duration;
 
 use belfry_domain::check::{Blindness, Outcome};
@@ -8,14 +7,13 @@ use belfry_domain::id::MonitorId;
 use belfry_domain::status::Trouble;
 use belfry_domain::{Cause, Check};
 use belfry_net::Clock;
-use futures_util::FutureExt;
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender};
 use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep_until, timeout_at};
 
 use super::timetable::{Lane, Start, Timetable};
 use super::witnesses::{Blame, Witnesses};
-use super::{Finished, Job, Look, Order, Round};
+use super::{Finished, Job, Look, Order, Round, look_safely};
 
 const TICK: Duration = Duration::from_millis(50);
 const SIGN_OF_LIFE: Duration = Duration::from_secs(1);
@@ -169,11 +167,7 @@ impl<L: Look> Runner<L> {
         self.running_stuck += usize::from(lane == Lane::Stuck);
         self.running.spawn(async move {
             let (started, at) = (Instant::now(), clock.now());
-            let looking =
-                AssertUnwindSafe(looker.look(&job.settings, job.timeout, at)).catch_unwind();
-            let check = looking.await.unwrap_or_else(|_| {
-                Check::new(at, Outcome::Blind(Blindness::Fault), "The check broke; see the log")
-            });
+            let check = look_safely(&looker, &job.settings, job.timeout, at).await;
             let ran_out_of_time =
                 check.outcome != Outcome::Passed && started.elapsed() + TICK >= job.timeout;
             let blame = match check.outcome {

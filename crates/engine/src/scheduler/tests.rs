@@ -216,6 +216,14 @@ async fn fewer_than_three_networks_failing_together_are_believed() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_witness_that_panics_does_not_end_the_checks_of_the_monitor_that_asked() {
+    let mut bench = after_all_passed(&PUBLIC).await;
+    bench.set(&PUBLIC[..1], Mood::Refuses);
+    bench.set(&PUBLIC[1..], Mood::Panics);
+    assert_eq!(seconds_of(&bench.run_for(20.0).await, 1), [5, 10, 15, 20]);
+}
+
+#[tokio::test(start_paused = true)]
 async fn the_canary_settles_whose_fault_it_is() {
     let blind = Outcome::Blind(Blindness::Link);
     for (canary, is_silent, public, private) in [

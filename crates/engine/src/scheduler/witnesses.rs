@@ -18,7 +18,7 @@ use futures_util::stream::FuturesUnordered;
 use futures_util::{FutureExt, StreamExt};
 use tokio::time::{Instant, sleep_until};
 
-use super::{Job, Look};
+use super::{Job, Look, look_safely};
 
 const FEWEST_NETWORKS: usize = 3;
 const MOST_NETWORKS: usize = 8;
@@ -136,7 +136,7 @@ impl<L: Look> Witnesses<L> {
         let jobs: Vec<Job> = panel.monitors.iter().map(|(_, job)| job.clone()).collect();
         let inquiry = async move {
             sleep_until(starts).await;
-            let ask = |settings| looker.look(settings, PATIENCE, clock.now());
+            let ask = |settings| look_safely(&looker, settings, PATIENCE, clock.now());
             if let Some(canary) = &canary {
                 return match ask(canary).await {
                     check if check.outcome == Outcome::Passed => Testimony::Connected,

@@ -115,7 +115,8 @@ async fn a_push_deadline_comes_from_the_stored_last_push() {
     let id = json!({ "id": node.call("create_monitor", backup).await["id"] });
     let monitor = MonitorId(id["id"].as_i64().unwrap());
     node.ops.push(monitor, Push::Started).await.unwrap();
-    node.skip(MINUTE * 2);
+    node.stop().await;
+    let node = Node::start_ahead(&database, MINUTE * 2).await;
     let finished = Push::Finished { is_up: true, message: " 3 GB\n".into(), took_ms: None };
     node.ops.push(monitor, finished).await.unwrap();
     node.until(&id, "up").await;
@@ -124,9 +125,7 @@ async fn a_push_deadline_comes_from_the_stored_last_push() {
     assert!(heartbeat["response_time_ms"].as_u64() >= Some(120_000), "{heartbeat}");
     node.stop().await;
 
-    let node = Node::start_ahead(&database, HOUR).await;
-    eventually("the lease", async || node.ops.runtime.vitals().is_recording.then_some(())).await;
-    node.skip(MINUTE * 9);
+    let node = Node::start_ahead(&database, HOUR + MINUTE * 9).await;
     node.until(&id, "down").await;
     let outage = node.call("why_is_it_down", id).await["ongoing_outage"].take();
     let time =

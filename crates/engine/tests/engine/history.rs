@@ -108,7 +108,8 @@ async fn old_checks_are_packed_and_pruned_unasked_and_their_totals_stay() {
     let node = Node::start(&database).await;
     let id = node.watch("Shop", &service, json!({})).await;
     node.call("pause_monitor", id.clone()).await;
-    node.skip(DAY * 91);
+    node.stop().await;
+    let node = Node::start_ahead(&database, DAY * 91).await;
 
     let is_pruned = async || {
         (node.call("list_heartbeats", id.clone()).await["data"] == json!([])).then_some(())

@@ -1,8 +1,8 @@
 //! An engine to start and stop, and a service whose answers a test chooses.
 
+use std::sync::Arc;
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::atomic::{AtomicU16, AtomicU64};
-use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use axum::Router;
@@ -45,8 +45,6 @@ impl Service {
 
 pub struct Node {
     pub ops: Ops,
-    /// How far its clock is ahead of the system's.
-    skipped: Arc<Mutex<Duration>>,
     stop: CancellationToken,
     running: JoinHandle<()>,
 }
@@ -57,16 +55,10 @@ impl Node {
     }
 
     pub async fn start_ahead(database: &TestDatabase, by: Duration) -> Self {
-        let skipped = Arc::new(Mutex::new(by));
-        let ahead = skipped.clone();
-        let clock = Clock::new(move || Clock::system().now() + *ahead.lock().unwrap());
+        let clock = Clock::new(move || Clock::system().now() + by);
         let engine = Engine::new(database.open().await, clock, Network::new(Policy::default()));
         let (ops, stop) = (engine.ops(), CancellationToken::new());
-        Self { ops, skipped, running: tokio::spawn(engine.run(stop.clone())), stop }
-    }
-
-    pub fn skip(&self, span: Duration) {
-        *self.skipped.lock().unwrap() += span;
+        Self { ops, running: tokio::spawn(engine.run(stop.clone())), stop }
     }
 
     pub async fn stop(self) {

@@ -18,6 +18,22 @@ pub enum Push {
 }
 
 impl Ops {
+    /// Runs `storing`, which says whether it stored the push of a job that is well. If it fails or
+    /// is abandoned, the engine still counts that push against the monitor's deadline.
+    pub async fn hearing(
+        &self,
+        token: &str,
+        storing: impl Future<Output = Result<bool>>,
+    ) -> Result<bool> {
+        let token = random::digest(token);
+        self.runtime.hear_push(token, self.clock.now());
+        let stored = storing.await;
+        if matches!(stored, Ok(true) | Err(Error::NotFound(_))) {
+            self.runtime.forget_push(token);
+        }
+        stored
+    }
+
     /// The monitor that takes pushes with this token.
     pub async fn pushed_monitor(&self, token: &str) -> Result<MonitorId> {
         let monitor = self.store.read().await?.monitor_by_push_token(random::digest(token)).await?;

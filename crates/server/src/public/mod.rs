@@ -84,7 +84,10 @@ struct Front {
 
 async fn answer(State(front): State<Arc<Front>>, request: Request) -> Response {
     let now = front.ops.clock.now();
-    let directory = front.directory(now).await;
+    // The directory may have to wait for a database that is away, and these two must not.
+    let is_urgent =
+        ["/healthz", "/api/push/"].iter().any(|it| request.uri().path().starts_with(it));
+    let directory = if is_urgent { None } else { front.directory(now).await };
     let (head, body) = request.into_parts();
     let target = directory.as_ref().and_then(|it| Some((it, it.resolve(&head)?)));
     let Some((directory, target)) = target else {

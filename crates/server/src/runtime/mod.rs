@@ -8,6 +8,7 @@ use axum::Router;
 use axum::extract::State;
 use axum::routing::get;
 use belfry_ops::Ops;
+use belfry_ops::runtime::Vitals;
 use http::StatusCode;
 use itertools::Itertools;
 
@@ -20,11 +21,12 @@ pub fn router(ops: Ops) -> Router {
         .merge(push::router(ops))
 }
 
-/// It needs no token, so it names the loops and not their errors.
+/// It needs no token, so it names the loops and the kind of fault, and not their errors.
 async fn healthz(State(ops): State<Ops>) -> (StatusCode, String) {
-    let loops = ops.runtime.vitals().loops;
+    let Vitals { loops, fault, .. } = ops.runtime.vitals();
+    let why = fault.map_or(String::new(), |fault| format!("; {}", fault.summary()));
     match loops.iter().filter(|it| !it.is_healthy).map(|it| it.name).join(", ") {
         sick if sick.is_empty() => (StatusCode::OK, "ok".into()),
-        sick => (StatusCode::SERVICE_UNAVAILABLE, format!("stalled or failing: {sick}")),
+        sick => (StatusCode::SERVICE_UNAVAILABLE, format!("stalled or failing: {sick}{why}")),
     }
 }

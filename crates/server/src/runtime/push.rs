@@ -55,8 +55,16 @@ async fn serve(
 impl Door {
     /// False when it came too soon after the last.
     async fn take(&self, token: &str, query: &HashMap<String, String>) -> Result<bool, Error> {
-        let monitor = self.ops.pushed_monitor(token).await?;
-        let push = read(query)?;
+        match read(query) {
+            push @ Ok(Push::Finished { is_up: true, .. }) => {
+                self.ops.hearing(token, self.store(token, push)).await
+            }
+            push => self.store(token, push).await,
+        }
+    }
+
+    async fn store(&self, token: &str, push: Result<Push, Error>) -> Result<bool, Error> {
+        let (monitor, push) = (self.ops.pushed_monitor(token).await?, push?);
         if self.limiter.check_key(&(monitor, push == Push::Started)).is_err() {
             return Ok(false);
         }

@@ -11,19 +11,29 @@ use belfry_domain::id::{ChannelId, MonitorId, SubscriberId};
 use itertools::Itertools;
 
 use super::LaneId;
-use crate::{Json, Result, Tx};
+use crate::{Db, Json, Result, Tx};
 
-impl Tx {
-    /// Queues a notice for the channels that these monitors alert first. Without monitors it goes
-    /// to those of any monitor, and to the default channels.
-    pub async fn tell_operators(&mut self, notice: &Alert, about: &[MonitorId]) -> Result<()> {
+impl Db {
+    /// The channels that these monitors alert first. Without monitors they are those of any
+    /// monitor, and the default channels.
+    pub async fn channels_to_tell(
+        &mut self,
+        about: &[MonitorId],
+        can_wait: bool,
+    ) -> Result<Vec<ChannelId>> {
         let sql = "SELECT id FROM channels WHERE active = 1 AND (urgent_only = 0 OR $1 = 0) AND (
                        $2 = 1 AND is_default = 1 OR EXISTS (
                            SELECT 1 FROM monitor_channels
                            WHERE channel_id = channels.id AND escalation = 0
                            AND ($2 = 1 OR monitor_id IN (SELECT value FROM json_each($3)))))";
-        let channels: Vec<ChannelId> =
-            self.all(sql, params![notice.event.can_wait(), about.is_empty(), Json(about)]).await?;
+        self.all(sql, params![can_wait, about.is_empty(), Json(about)]).await
+    }
+}
+
+impl Tx {
+    /// Queues a notice for [`Db::channels_to_tell`].
+    pub async fn tell_operators(&mut self, notice: &Alert, about: &[MonitorId]) -> Result<()> {
+        let channels = self.channels_to_tell(about, notice.event.can_wait()).await?;
         let alerts = channels.into_iter().map(|channel| (channel, notice.clone())).collect_vec();
         self.queue_alerts(&alerts, notice.at).await
     }

@@ -5,7 +5,7 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use rusqlite::types::{Assign, ValueRef};
 use rusqlite::{CachedStatement, ToSql};
@@ -44,7 +44,11 @@ impl Pool {
             Access::Durable => "PRAGMA synchronous = FULL; BEGIN IMMEDIATE",
             Access::Routine => "PRAGMA synchronous = NORMAL; BEGIN IMMEDIATE",
         };
-        Connection::Writer(self.writer.clone().lock_owned().await).run_aside(begin).await
+        // The time in the queue counts, or each of the writers in it would wait the whole time.
+        let asked_at = Instant::now();
+        let writer = self.writer.clone().lock_owned().await;
+        writer.busy_timeout(BUSY_TIMEOUT.saturating_sub(asked_at.elapsed()))?;
+        Connection::Writer(writer).run_aside(begin).await
     }
 
     fn reader(&self) -> Result<Connection> {

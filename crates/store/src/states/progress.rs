@@ -50,21 +50,40 @@ impl Db {
 
     /// When checks stopped being run, if no node is running them.
     pub async fn absent_since(&mut self, now: Time) -> Result<Option<Time>> {
-        let until: Option<Time> =
-            self.one("SELECT watched_until FROM engine_progress", params![]).await?;
-        Ok(until.filter(|until| now.since(*until) > LONGEST_SILENCE))
+        Ok(self.watched_until().await?.filter(|until| now.since(*until) > LONGEST_SILENCE))
+    }
+
+    async fn watched_until(&mut self) -> Result<Option<Time>> {
+        self.one("SELECT watched_until FROM engine_progress", params![]).await
     }
 }
 
 impl Tx {
     /// Says that checks are being run at `now`. Call it every few seconds.
     pub async fn note_progress(&mut self, now: Time, last_event_id: i64) -> Result<()> {
-        if let Some(since) = self.absent_since(now).await? {
+        let until = self.watched_until().await?.unwrap_or(now);
+        if now.since(until) > LONGEST_SILENCE {
             let sql = "INSERT INTO absences VALUES ($1, $2) ON CONFLICT DO NOTHING";
-            self.execute(sql, params![now, since]).await?;
+            self.execute(sql, params![now, until]).await?;
+        } else if until.since(now) > LONGEST_SILENCE {
+            self.rewind(now).await?;
         }
         let sql = "UPDATE engine_progress SET watched_until = $1, last_event_id = $2";
         self.execute(sql, params![now, last_event_id]).await.map(drop)
+    }
+
+    /// The clock has been set back. What is over must not cover the present, and what waits must
+    /// not wait for the clock to catch up.
+    async fn rewind(&mut self, now: Time) -> Result<()> {
+        for sql in [
+            "DELETE FROM absences WHERE ended_at > $1 AND ended_at < $2",
+            "UPDATE events SET ended_at = $1 WHERE started_at <= $1 AND ended_at > $1 AND ended_at < $2",
+            "UPDATE lanes SET due_at = $1 WHERE due_at > $1 AND due_at < $2",
+            "UPDATE watches SET review_at = $1 WHERE review_at > $1 AND review_at < $2",
+        ] {
+            self.execute(sql, params![now, Time::MAX]).await?;
+        }
+        Ok(())
     }
 
     pub async fn put_troubles(&mut self, changes: &[TroubleChange]) -> Result<()> {

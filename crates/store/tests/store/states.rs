@@ -123,6 +123,21 @@ async fn time_when_no_engine_ran_is_no_data_even_within_an_outage() {
 }
 
 #[tokio::test]
+async fn what_ended_while_the_clock_was_ahead_does_not_cover_the_time_after_it_is_set_right() {
+    let database = TestDatabase::new().await;
+    let store = database.open().await;
+    let ids = watched(&store, 1).await;
+    put(&store, &[down(ids[0], 1, (0, Some(24)), "")]).await;
+    let at = |seconds| midnight() + Duration::from_secs(seconds);
+    let mut tx = store.write().await.unwrap();
+    for seconds in [0, 86_400, 8, 12] {
+        tx.note_progress(at(seconds), 1).await.unwrap();
+    }
+    let uptime = tx.timelines(&ids, at(0), at(15)).await.unwrap()[&ids[0]].over(at(0)..at(15));
+    assert_eq!([uptime.down, uptime.up, uptime.no_data].map(|it| it.as_secs()), [8, 7, 0]);
+}
+
+#[tokio::test]
 async fn reports_wait_in_order_until_they_are_forgotten() {
     let database = TestDatabase::new().await;
     let mut tx = database.open().await.write().await.unwrap();

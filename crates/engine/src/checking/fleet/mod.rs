@@ -2,6 +2,7 @@
 //! gathers in its [`Backlog`].
 
 mod configuring;
+mod jumping;
 mod observing;
 mod polling;
 mod probes;

@@ -37,6 +37,7 @@ impl Fleet {
                 self.take_check(id, SERVER, check, doubted, true, now);
             }
             (Report::Started(at), _, Some(expectation)) => expectation.start(at),
+            (Report::Heard(at), _, Some(expectation)) => expectation.hear(at),
             (Report::Told(mut check), _, Some(expectation)) => {
                 let ran_for = expectation.finish(check.at);
                 if let Some(ran_for) = ran_for.filter(|_| check.timing.total() == 0) {

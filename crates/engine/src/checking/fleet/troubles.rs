@@ -77,7 +77,8 @@ impl Troubles {
     pub fn changes(&mut self, now: Time) -> Vec<TroubleChange> {
         let mut changes = Vec::new();
         self.0.retain(|&(ref probe, trouble), signs| {
-            if signs.monitors > 0 {
+            // The clock may have been set back.
+            if signs.monitors > 0 || signs.seen_at > Some(now) {
                 signs.seen_at = Some(now);
             }
             let ongoing = signs.seen_at.is_some_and(|at| now.since(at) < CALM);
