@@ -20,7 +20,7 @@ pub fn parse(text: &str) -> Result<Value, Problems> {
         ));
     }
     // The JSON reader has no budget, so its values are counted beforehand, by what parts them.
-    if text.matches([',', '[']).count() > MOST_NODES {
+    if text.bytes().filter(|byte| matches!(byte, b',' | b'[')).count() > MOST_NODES {
         return Err(Problems::one("", format!("the document has more than {MOST_NODES} values")));
     }
     // JSON allows a few characters that YAML does not. Its mistakes are explained as YAML's.

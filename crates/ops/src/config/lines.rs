@@ -16,7 +16,10 @@ const MOST_SHOWN: usize = 20;
 pub fn with_lines(mut problems: Problems, text: &str) -> Problems {
     let at_least = if problems.0.len() >= Problems::MOST { "at least " } else { "" };
     let more = problems.0.split_off(problems.0.len().min(MOST_SHOWN)).len();
-    if let Ok(outline) = document::read::<Outline>(text) {
+    // A problem with the whole document may be that it is too large to read.
+    if problems.0.iter().any(|problem| !problem.field.is_empty())
+        && let Ok(outline) = document::read::<Outline>(text)
+    {
         for problem in &mut problems.0 {
             if let Some(line) = outline.line_of(&problem.field) {
                 problem.reason += &format!(" (line {line})");
