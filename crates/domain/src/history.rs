@@ -245,6 +245,12 @@ impl Serialize for Sketch {
 impl<'de> Deserialize<'de> for Sketch {
     fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
         let bytes = <&[u8]>::deserialize(from)?;
-        DDSketch::from_java_bytes(bytes).map(Self).map_err(serde::de::Error::custom)
+        let sketch = DDSketch::from_java_bytes(bytes).map_err(serde::de::Error::custom)?;
+        // Merging and quantiles rely on both.
+        let is_alike = Self::default().0.merge(&sketch).is_ok();
+        match is_alike && sketch.min() <= sketch.max() {
+            true => Ok(Self(sketch)),
+            false => Err(serde::de::Error::custom("the response times are damaged")),
+        }
     }
 }

@@ -3,12 +3,19 @@
 use std::borrow::Cow;
 use std::time::Duration;
 
+use itertools::Itertools;
+
 /// At most `limit` characters, ending in an ellipsis if any were cut.
 pub fn shorten(text: &str, limit: usize) -> Cow<'_, str> {
     if text.chars().nth(limit).is_none() {
         return text.into();
     }
     text.chars().take(limit.saturating_sub(1)).chain(['…']).take(limit).collect()
+}
+
+/// With single spaces, and nothing that a terminal would act on.
+pub fn one_line(text: &str) -> String {
+    text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|it| !it.is_empty()).join(" ")
 }
 
 /// A span in its two largest units: `45 s`, `3 min 5 s`, `2 h`, `1 d 4 h`.

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use belfry_domain::secret::scrub;
-use belfry_domain::text::shorten;
+use belfry_domain::text::{one_line, shorten};
 use belfry_net::Failure;
 use itertools::Itertools;
 use url::{Position, Url};
@@ -39,7 +39,7 @@ impl Error {
             let parts = parts.filter(|part| part.len() >= SHORTEST_CREDENTIAL);
             secrets.extend(parts.chain(url.password()).map(str::to_owned));
         }
-        let line = scrub(&self.message, &secrets).split_whitespace().join(" ");
+        let line = one_line(&scrub(&self.message, &secrets));
         Self { message: shorten(&line, LONGEST_MESSAGE).into(), ..self }
     }
 }

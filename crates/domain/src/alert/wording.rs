@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use super::{About, Alert, Event};
 use crate::Time;
-use crate::text::{shorten, span};
+use crate::text::{one_line, shorten, span};
 
 /// How many monitors a digest names under each heading.
 const MOST_LISTED: usize = 25;
@@ -180,8 +180,4 @@ pub(super) fn readable(time: Time) -> String {
 
 fn and_more(count: usize) -> String {
     if count == 0 { String::new() } else { format!(" and {count} more") }
-}
-
-fn one_line(text: &str) -> String {
-    text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|it| !it.is_empty()).join(" ")
 }

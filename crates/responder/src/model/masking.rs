@@ -47,13 +47,18 @@ fn mask(value: &Value) -> Value {
         Value::Object(fields) => (fields.iter().filter(|(_, field)| !field.is_null()))
             .map(|(name, field)| match name.as_str() {
                 // Another tool takes it as its argument.
-                "id" => (name, field.clone()),
+                "id" if is_id(field) => (name, field.clone()),
                 _ if PRIVATE_FIELD.is_match(name) => (name, MASK.into()),
                 _ => (name, mask(field)),
             })
             .collect(),
         other => other.clone(),
     }
+}
+
+fn is_id(value: &Value) -> bool {
+    let is_one_word = |text: &str| text.chars().all(|c| c.is_alphanumeric() || "-_".contains(c));
+    value.as_str().is_some_and(is_one_word)
 }
 
 #[cfg(test)]
@@ -75,6 +80,14 @@ mod tests {
         ] {
             assert_eq!(mask(&json!(text)), expected.replace('*', MASK));
         }
+    }
+
+    #[test]
+    fn an_id_is_kept_only_if_it_is_one() {
+        for id in [json!(7), json!("0123456789abcdef-0123456789abcdef")] {
+            assert_eq!(mask(&json!({ "id": id }))["id"], id);
+        }
+        assert_eq!(mask(&json!({ "id": "password=hunter2" }))["id"], MASK);
     }
 
     #[test]

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use belfry_domain::alert::inbound::{Incoming, NAME, SourceKind};
 use belfry_domain::monitor::Status;
 use belfry_domain::secret::scrub;
-use belfry_domain::text::shorten;
+use belfry_domain::text::{one_line, shorten};
 use belfry_domain::{Problems, Time, problem, word_enum};
 use belfry_net::random::digest;
 use itertools::Itertools;
@@ -32,7 +32,7 @@ fn json<T: DeserializeOwned>(body: &[u8]) -> Result<T, Problems> {
 
 /// `identity` is whatever stays the same from a failure to its recovery.
 fn incoming(identity: &str, labels: &[(&str, &str)], status: Status, message: &str) -> Incoming {
-    let line = scrub(message, &[]).split_whitespace().join(" ");
+    let line = one_line(&scrub(message, &[]));
     let label = |&(name, value): &(&str, &str)| (name.to_owned(), scrub(value, &[]));
     Incoming {
         fingerprint: hex::encode(digest(identity)),

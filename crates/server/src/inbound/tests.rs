@@ -87,6 +87,12 @@ fn another_kind_s_webhook_is_refused() {
     }
 }
 
+#[test]
+fn a_message_holds_nothing_that_a_terminal_would_act_on() {
+    let body = webhook(Gatus, "Shop", true, "a\x1b[2J\0b");
+    assert_eq!(read(Gatus, body)[0].message, "a [2J b");
+}
+
 proptest! {
     #[test]
     fn a_failure_and_its_recovery_are_about_the_same_thing(

@@ -65,10 +65,10 @@ pub fn unpack(bytes: &[u8]) -> Result<Vec<Entry>> {
     let [dns, connect, tls, ttfb, transfer] = pack.phases;
     let phases = izip!(dns, connect, tls, ttfb, transfer).map(<[u32; 5]>::from);
     let mut entries = Vec::with_capacity(pack.drifts.len());
-    let (mut at, mut gap) = (0, 0);
+    let (mut at, mut gap) = (0_i64, 0_i64);
     for (drift, phases, result) in izip!(pack.drifts, phases, pack.result_of) {
-        gap += drift;
-        at += gap;
+        gap = gap.checked_add(drift).ok_or_else(damaged)?;
+        at = at.checked_add(gap).ok_or_else(damaged)?;
         let result = pack.results.get(result).ok_or_else(damaged)?.clone();
         entries.push(Entry {
             at: Time::from_millis(at),
@@ -122,4 +122,57 @@ fn detail_as_json(detail: &Detail) -> String {
 
 fn detail_from_json(json: &str) -> Result<Box<Detail>> {
     serde_json::from_str(json).map_err(Error::unreadable)
+}
+
+#[cfg(test)]
+mod tests {
+    use belfry_domain::monitor::Status;
+
+    use super::*;
+
+    fn answered() -> EntryResult {
+        EntryResult {
+            location: SERVER.into(),
+            status: Status::Up,
+            raw_status: Status::Up,
+            cause: None,
+            answered: true,
+            status_code: None,
+            address: None,
+            message: String::new(),
+        }
+    }
+
+    #[test]
+    fn totals_with_any_byte_damaged_are_refused_or_can_be_used() {
+        let timing = [0, 0, 0, 50, 0].into();
+        let entry = Entry { at: Time::EPOCH, timing, result: answered(), detail: None };
+        let whole = ByLocation::from_iter([&entry]);
+        let mut refused = 0;
+        for place in 0..encode_totals(&whole).len() {
+            let mut bytes = encode_totals(&whole);
+            bytes[place] ^= 0x01;
+            match totals(&bytes) {
+                Ok(mut read) => {
+                    read.clone().into_totals(None).quantile_ms(0.5);
+                    read.merge(&whole);
+                }
+                Err(error) => refused += usize::from(matches!(error, Error::Unreadable(_))),
+            }
+        }
+        assert!(refused > 0);
+    }
+
+    #[test]
+    fn a_pack_whose_times_overflow_is_damaged() {
+        let pack = Pack {
+            drifts: vec![i64::MAX; 2],
+            phases: std::array::from_fn(|_| vec![0; 2]),
+            result_of: vec![0; 2],
+            results: vec![answered()],
+            details: Vec::new(),
+        };
+        let bytes = zstd::bulk::compress(&encode(&pack), 1).unwrap();
+        assert!(unpack(&bytes).unwrap_err().to_string().contains("damaged"));
+    }
 }
