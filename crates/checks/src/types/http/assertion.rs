@@ -1,5 +1,5 @@
-//! Conditions on a reply. What is missing or unreadable fails every condition but `absent`, and
-//! even that needs a reply in which it could have been found.
+//! Conditions on a reply. What is missing or unreadable fails every condition but `absent` and
+//! `not_matches`, and even those need a reply in which it could have been found.
 
 use std::cell::OnceCell;
 use std::fmt;
@@ -29,6 +29,7 @@ word_enum! {
         Header = "header",
         Body = "body",
         Json = "json",
+        Length = "length",
         FinalUrl = "final_url",
         Time = "time",
     }
@@ -37,7 +38,8 @@ word_enum! {
 #[derive(PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct AssertionFields {
-    /// What to look at. `time` is the whole check's, in milliseconds.
+    /// What to look at. `time` is the whole check's, in milliseconds. `length` counts the items of
+    /// a JSON array and the bytes of anything else.
     source: Source,
     /// The header's name, or the JSONPath.
     #[serde(default)]
@@ -91,7 +93,12 @@ enum Subject {
     Status,
     Header(HeaderName),
     Body,
-    Json { path: JsonPath, written: String },
+    Json {
+        path: JsonPath,
+        written: String,
+    },
+    /// Of the whole body, when it has no path.
+    Length(Option<(JsonPath, String)>),
     FinalUrl,
     Time,
 }
@@ -129,7 +136,7 @@ impl Assertion {
     }
 
     pub(super) fn reads_body(&self) -> bool {
-        matches!(self.subject, Subject::Body | Subject::Json { .. })
+        matches!(self.subject, Subject::Body | Subject::Json { .. } | Subject::Length(_))
     }
 
     pub(super) fn reads_status(&self) -> bool {
@@ -162,21 +169,45 @@ impl Assertion {
                 unless_holding(&joined).map(|found| super::judgement::shown(name, found))
             }
             Subject::Body => self.objection_to_text(evidence.text()),
-            Subject::Json { path, .. } => match evidence.json() {
-                Err(reason) => Some(reason.clone()),
-                Ok(json) => match &path.query(json).all()[..] {
-                    [] => self.missing(),
-                    all => all
-                        .iter()
-                        .find(|it| !self.comparison.holds_for_json(it))
-                        .map(|it| it.to_string()),
-                },
+            Subject::Json { path, .. } => self.objection_at(path, evidence, |found| {
+                (!self.comparison.holds_for_json(found)).then(|| found.to_string())
+            }),
+            Subject::Length(Some((path, _))) => self
+                .objection_at(path, evidence, |found| unless_holding(&length(found).to_string())),
+            Subject::Length(None) => match (evidence.text(), evidence.json()) {
+                (_, Ok(Value::Array(items))) => unless_holding(&items.len().to_string()),
+                (Text { length, ending: Ending::Whole, .. }, _) => {
+                    unless_holding(&length.to_string())
+                }
+                (Text { length, ending: Ending::Capped, .. }, _)
+                    if matches!(
+                        self.comparison.operator,
+                        Operator::Greater | Operator::AtLeast
+                    ) =>
+                {
+                    unless_holding(&length.to_string())
+                }
+                (Text { ending, .. }, _) => Some(describe(ending)),
             },
         }
     }
 
+    /// The first objection to a value that `path` selects.
+    fn objection_at(
+        &self,
+        path: &JsonPath,
+        evidence: &Evidence,
+        objection: impl Fn(&Value) -> Option<String>,
+    ) -> Option<String> {
+        match evidence.json().as_ref().map(|json| path.query(json).all()) {
+            Err(reason) => Some(reason.clone()),
+            Ok(all) if all.is_empty() => self.missing(),
+            Ok(all) => all.into_iter().find_map(objection),
+        }
+    }
+
     fn missing(&self) -> Option<String> {
-        (self.comparison.operator != Operator::Absent).then(|| "nothing".into())
+        (!self.comparison.operator.holds_for_nothing()).then(|| "nothing".into())
     }
 
     /// The start of a long body can prove that it contains something, and nothing else.
@@ -185,12 +216,22 @@ impl Assertion {
         let holds = self.comparison.holds_for_text(&body.text);
         match (&body.ending, operator) {
             (Ending::Whole, _) | (Ending::Capped, Operator::Contains) if holds => None,
-            (Ending::Whole, Operator::NotContains) => Some("it there".into()),
+            (Ending::Whole, Operator::NotContains | Operator::NotMatches) => {
+                Some("it there".into())
+            }
             (Ending::Whole, _) if body.text.is_empty() => Some("an empty body".into()),
             (Ending::Whole, Operator::Contains | Operator::Matches) => Some("no such text".into()),
             (Ending::Whole, _) => Some(body.text.clone()),
             (unfinished, _) => Some(describe(unfinished)),
         }
+    }
+}
+
+fn length(value: &Value) -> usize {
+    match value {
+        Value::Array(items) => items.len(),
+        Value::String(text) => text.len(),
+        other => other.to_string().len(),
     }
 }
 
@@ -212,6 +253,7 @@ impl Subject {
                 let (path, written) = parse_path(path)?;
                 Self::Json { path, written }
             }
+            (Source::Length, path) => Self::Length(path.map(parse_path).transpose()?),
             (_, Some(_)) => return Err(format!("does not apply to {source}")),
             (Source::Status, None) => Self::Status,
             (Source::Body, None) => Self::Body,
@@ -250,6 +292,8 @@ impl fmt::Display for Assertion {
             Subject::Header(name) => write!(f, "header {name}"),
             Subject::Body => f.write_str("body"),
             Subject::Json { written, .. } => f.write_str(written),
+            Subject::Length(None) => f.write_str("length of the body"),
+            Subject::Length(Some((_, written))) => write!(f, "length of {written}"),
             Subject::FinalUrl => f.write_str("final URL"),
             Subject::Time => f.write_str("time"),
         }?;
@@ -276,7 +320,7 @@ impl<'a> Evidence<'a> {
 
     pub fn json(&self) -> &Result<Value, String> {
         self.json.get_or_init(|| match self.text() {
-            Text { text, ending: Ending::Whole } => {
+            Text { text, ending: Ending::Whole, .. } => {
                 serde_json::from_str(text).map_err(|error| format!("no valid JSON ({error})"))
             }
             Text { ending, .. } => Err(describe(ending)),

@@ -57,6 +57,8 @@ pub(super) enum Ending {
 
 pub(super) struct Text {
     pub text: String,
+    /// In bytes, before decoding.
+    pub length: usize,
     pub ending: Ending,
 }
 
@@ -127,7 +129,8 @@ impl Reply {
             bytes = decoded;
         }
         bytes.truncate(appetite.bytes() + 1);
-        Text { text: self.encoding(&bytes).decode(&bytes).0.into_owned(), ending }
+        let text = self.encoding(&bytes).decode(&bytes).0.into_owned();
+        Text { text, length: bytes.len(), ending }
     }
 
     /// The header's, else the page's own, else a guess. A byte order mark overrules them all.

@@ -1,5 +1,5 @@
 //! Comparing what was found with what was expected. A value of the wrong type satisfies nothing,
-//! not even `!=`.
+//! not even `!=`, except `not_matches`, which holds whenever `matches` does not.
 
 use std::cmp::Ordering;
 use std::fmt;
@@ -24,6 +24,7 @@ word_enum! {
         Contains = "contains",
         NotContains = "not_contains",
         Matches = "matches",
+        NotMatches = "not_matches",
         Exists = "exists",
         Absent = "absent",
     }
@@ -32,6 +33,10 @@ word_enum! {
 impl Operator {
     pub(super) fn orders(self) -> bool {
         matches!(self, Self::Less | Self::AtMost | Self::Greater | Self::AtLeast)
+    }
+
+    pub fn holds_for_nothing(self) -> bool {
+        matches!(self, Self::Absent | Self::NotMatches)
     }
 
     pub(super) fn is_about_presence(self) -> bool {
@@ -58,12 +63,15 @@ impl Comparison {
             _ if operator.orders() && number(expected).is_none() => {
                 return Err("must be a number".into());
             }
-            Operator::Contains | Operator::NotContains | Operator::Matches
+            Operator::Contains
+            | Operator::NotContains
+            | Operator::Matches
+            | Operator::NotMatches
                 if expected.is_empty() =>
             {
                 return Err("must not be empty".into());
             }
-            Operator::Matches => {
+            Operator::Matches | Operator::NotMatches => {
                 let built = RegexBuilder::new(expected).size_limit(LARGEST_PATTERN).build();
                 pattern = Some(built.map_err(|error| {
                     let error = error.to_string();
@@ -87,6 +95,7 @@ impl Comparison {
             Operator::Contains => found.contains(&self.expected),
             Operator::NotContains => !found.contains(&self.expected),
             Operator::Matches => self.pattern.as_ref().is_some_and(|it| it.is_match(found)),
+            Operator::NotMatches => self.pattern.as_ref().is_some_and(|it| !it.is_match(found)),
             Operator::Exists => true,
             Operator::Absent => false,
         }
@@ -104,7 +113,10 @@ impl Comparison {
             (operator, Value::Number(number)) if operator.orders() => {
                 self.holds_for_text(&number.to_string())
             }
-            _ => false,
+            (Operator::Matches | Operator::NotMatches, Value::Number(_) | Value::Bool(_)) => {
+                self.holds_for_text(&found.to_string())
+            }
+            (operator, _) => operator == Operator::NotMatches,
         }
     }
 
@@ -181,6 +193,10 @@ mod tests {
             (json!("NaN"), "<", "5", false),
             (json!(""), "<", "5", false),
             (json!(7), "not_contains", "x", false),
+            (json!(204), "matches", "^2", true),
+            (json!(true), "not_matches", "^true$", false),
+            (json!(["a"]), "matches", "a", false),
+            (json!(["a"]), "not_matches", "a", true),
         ] {
             assert_eq!(holds(&found, operator, expected), verdict, "{found} {operator} {expected}");
         }

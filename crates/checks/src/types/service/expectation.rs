@@ -1,5 +1,5 @@
 //! A condition on the one value that a service answers with. No value fails every condition but
-//! `absent`.
+//! `absent` and `not_matches`.
 
 use belfry_domain::check::Verdict;
 use belfry_domain::{Cause, Problems};
@@ -43,7 +43,7 @@ impl Expectation {
     pub fn judge(&self, probe: &mut Probe<'_>, found: Option<&str>) -> Result<(), Failure> {
         probe.enter(None);
         let Some(comparison) = &self.0 else { return Ok(()) };
-        let is_absence = comparison.operator == Operator::Absent;
+        let is_absence = comparison.operator.holds_for_nothing();
         if found.map_or(is_absence, |found| comparison.holds_for_text(found)) {
             return Ok(());
         }
