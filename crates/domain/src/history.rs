@@ -102,6 +102,12 @@ impl Totals {
         }
     }
 
+    /// Adds answers of which only the mean is known. It counts as their time to the first byte.
+    pub fn add_answers(&mut self, count: u64, mean_ms: u32) {
+        self.response_times.0.add_with_count(mean_ms.into(), count);
+        self.add_phases([0, 0, 0, count * u64::from(mean_ms), 0]);
+    }
+
     pub fn merge(&mut self, other: &Self) {
         self.up += other.up;
         self.degraded += other.degraded;

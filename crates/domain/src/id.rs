@@ -62,7 +62,11 @@ macro_rules! declare {
             }
 
             fn json_schema(_: &mut SchemaGenerator) -> Schema {
-                json_schema!({ "type": "integer", "minimum": 1 })
+                match stringify!($name) {
+                    // Imported events are numbered below zero, and so before Belfry's own.
+                    "OutageId" => json_schema!({ "type": "integer" }),
+                    _ => json_schema!({ "type": "integer", "minimum": 1 }),
+                }
             }
         }
     };

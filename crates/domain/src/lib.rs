@@ -13,6 +13,7 @@ pub mod location;
 pub mod maintenance;
 pub mod monitor;
 pub mod page;
+pub mod past;
 pub mod problem;
 pub mod relay;
 pub mod secret;

@@ -31,3 +31,10 @@ CREATE TABLE daily_totals (
 CREATE TABLE history_owners (
     id {id}
 );
+
+-- The time for which a monitor's history came from another tool.
+CREATE TABLE imported_histories (
+    monitor_id BIGINT PRIMARY KEY REFERENCES monitors ON DELETE CASCADE,
+    started_at BIGINT NOT NULL,
+    ended_at BIGINT NOT NULL
+);

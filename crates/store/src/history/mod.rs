@@ -7,6 +7,7 @@
 
 mod checks;
 pub mod codec;
+mod imported;
 mod keys;
 mod packing;
 mod pruning;

@@ -13,10 +13,11 @@ use crate::rows::replacing;
 use crate::{Error, Json, Result, Store, Tx};
 
 /// One monitor's hour.
-struct Packed {
-    monitor: MonitorId,
-    checks: Vec<u8>,
-    totals: ByLocation,
+pub(super) struct Packed {
+    pub monitor: MonitorId,
+    /// Empty when only the totals are kept.
+    pub checks: Vec<u8>,
+    pub totals: ByLocation,
 }
 
 impl Store {
@@ -68,10 +69,12 @@ fn pack_rows(rows: &[Vec<u8>]) -> Result<BTreeMap<i64, Packed>> {
 
 impl Tx {
     /// A check that ran across the end of an hour, or came late, joins an hour already packed.
-    async fn add_hours(&mut self, mut hours: BTreeMap<i64, Packed>) -> Result<()> {
+    pub(super) async fn add_hours(&mut self, mut hours: BTreeMap<i64, Packed>) -> Result<()> {
         let keys = hours.keys().copied().collect_vec();
         for (key, earlier) in self.blobs("checks FROM check_packs", &keys).await? {
-            let Some(hour) = hours.get_mut(&key) else { continue };
+            let Some(hour) = hours.get_mut(&key).filter(|it| !it.checks.is_empty()) else {
+                continue;
+            };
             let mut entries = codec::unpack(&earlier)?;
             entries.extend(codec::unpack(&hour.checks)?);
             hour.checks = codec::pack(&mut entries);
@@ -81,7 +84,8 @@ impl Tx {
             hour.totals.merge(&codec::totals(&earlier)?);
         }
 
-        let packs = hours.iter().map(|(key, hour)| row![key, hour.checks]).collect();
+        let packs = hours.iter().filter(|(_, hour)| !hour.checks.is_empty());
+        let packs = packs.map(|(key, hour)| row![key, hour.checks]).collect();
         let tail = "ON CONFLICT (id) DO UPDATE SET checks = excluded.checks";
         self.insert_all::<(), _>("INSERT INTO check_packs", packs, tail).await?;
         let totals =
@@ -93,7 +97,7 @@ impl Tx {
         self.insert_all::<(), _>("INSERT INTO history_owners", owners, tail).await.map(drop)
     }
 
-    async fn add_days(&mut self, hours: &BTreeMap<i64, Packed>) -> Result<()> {
+    pub(super) async fn add_days(&mut self, hours: &BTreeMap<i64, Packed>) -> Result<()> {
         let mut days: BTreeMap<i64, ByLocation> = BTreeMap::new();
         for (key, hour) in hours {
             let day = keys::day(hour.monitor, keys::start_of_hour(*key));

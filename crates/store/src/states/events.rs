@@ -55,6 +55,15 @@ impl Db {
         Ok(self.optional(sql, params![id]).await?.map(|Json(diagnosis)| diagnosis))
     }
 
+    /// When Belfry first saw each of these monitors, if it has.
+    pub async fn watched_since(&mut self, ids: &[MonitorId]) -> Result<HashMap<MonitorId, Time>> {
+        let sql = format!(
+            "SELECT monitor_id, watched_since FROM monitor_states
+             WHERE monitor_id {LISTED} AND watched_since IS NOT NULL"
+        );
+        Ok(self.all(&sql, params![Json(ids)]).await?.into_iter().collect())
+    }
+
     /// One for each id, true from `since` up to `now`.
     pub async fn timelines(
         &mut self,
@@ -63,12 +72,7 @@ impl Db {
         now: Time,
     ) -> Result<HashMap<MonitorId, Timeline>> {
         let absences = self.absences(since, now).await?;
-        let sql = format!(
-            "SELECT monitor_id, watched_since FROM monitor_states
-             WHERE monitor_id {LISTED} AND watched_since IS NOT NULL"
-        );
-        let watched: HashMap<MonitorId, Time> =
-            self.all(&sql, params![Json(ids)]).await?.into_iter().collect();
+        let (watched, imported) = (self.watched_since(ids).await?, self.imported_times(ids).await?);
         let sql = format!(
             "SELECT monitor_id, kind, started_at, ended_at FROM events
              WHERE monitor_id {LISTED} AND ended_at > $2 AND ended_at > started_at AND is_false = 0"
@@ -78,9 +82,14 @@ impl Db {
         let spans =
             spans.into_iter().map(|(id, kind, from, to)| (id, (kind, from..to))).into_group_map();
         let timeline = |id: &MonitorId| {
-            let absences = absences.iter().map(|span| (EventKind::Unknown, span.clone()));
+            let (watched, imported) = (watched.get(id).copied(), imported.get(id));
+            // Belfry's absences take nothing from the time that another tool watched.
+            let handed_over = imported.map_or(Time::EPOCH, |it| it.end);
+            let absences = absences.iter().map(|span| span.start.max(handed_over)..span.end);
+            let gaps = absences.chain([handed_over..watched.unwrap_or(Time::MAX)]);
+            let gaps = gaps.filter(|gap| !gap.is_empty()).map(|gap| (EventKind::Unknown, gap));
             let own = spans.get(id).into_iter().flatten().cloned();
-            (*id, Timeline::new(watched.get(id).copied(), own.chain(absences)))
+            (*id, Timeline::new(imported.map(|it| it.start).or(watched), own.chain(gaps)))
         };
         Ok(ids.iter().map(timeline).collect())
     }
