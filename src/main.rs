@@ -9,6 +9,7 @@ mod data;
 mod demo;
 mod eval;
 mod file;
+mod import;
 mod listening;
 mod logging;
 mod mock;
@@ -57,6 +58,8 @@ enum Command {
     Backup(backup::Backup),
     /// Verify a backup and put it in place, in SQLite or PostgreSQL
     Restore(backup::Restore),
+    /// Bring over what Uptime Kuma, Gatus, Upptime or Vigilant Vole has
+    Import(import::Args),
     /// Bridge MCP on standard input and output to a server
     Mcp(bridge::Args),
     /// Check a target once, and explain the result
@@ -111,6 +114,7 @@ impl Command {
             Self::Config(command) => command.run().await?,
             Self::Backup(args) => args.run().await?,
             Self::Restore(args) => args.run().await?,
+            Self::Import(args) => args.run().await?,
             Self::Mcp(args) => return args.run().await,
             Self::Check(args) => return Ok(args.run().await),
             Self::Eval(args) => args.run().await?,

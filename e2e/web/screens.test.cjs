@@ -18,7 +18,8 @@ const screens = `./ ./?q=nothing monitors/1?days=90 monitors/3 monitors/3?days=1
   pages/1/subscribers channels channels/new channels/1 channels/1/edit sources maintenance
   maintenance/new reports account account/second-factor settings settings/users settings/users/1
   settings/oidc settings/tokens settings/assistants settings/model settings/locations
-  settings/locations/1 settings/tags settings/configuration settings/audit sign-in monitors/99`.split(/\s+/);
+  settings/locations/1 settings/tags settings/configuration settings/import settings/audit
+  sign-in monitors/99`.split(/\s+/);
 
 before(async () => {
   await stage.startProxy();

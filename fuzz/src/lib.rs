@@ -6,6 +6,7 @@ mod config;
 mod fact_check;
 mod forms;
 mod history;
+mod import;
 mod inbound;
 mod markdown;
 mod masking;
@@ -21,6 +22,7 @@ pub const TARGETS: &[Target] = &[
     fact_check::TARGET,
     forms::TARGET,
     history::TARGET,
+    import::TARGET,
     inbound::TARGET,
     markdown::TARGET,
     masking::TARGET,

@@ -11,6 +11,7 @@ mod every_operation;
 #[cfg(target_os = "linux")]
 mod faults;
 mod fixture;
+mod import;
 mod incidents;
 mod page;
 mod probes;

@@ -191,3 +191,32 @@ async fn the_demo_is_signed_in_only_under_its_own_name_and_labels_its_past() {
     let elsewhere = events().header("host", "other.test").send().await.unwrap();
     assert_eq!(elsewhere.url().path(), "/sign-in");
 }
+
+#[tokio::test]
+async fn an_upload_is_previewed_and_then_imported_without_the_servers_variables() {
+    let app = App::start().await;
+    let file = "endpoints:
+  - { name: Mine, enabled: false, url: 'http://127.0.0.1:9/?key=${KEY}', conditions: [] }
+  - { name: Theirs, enabled: false, url: 'http://127.0.0.1:9/${HOST}', conditions: [] }";
+    let part = |about: &str, text: &str| {
+        format!("--cut\r\nContent-Disposition: form-data; {about}\r\n\r\n{text}\r\n")
+    };
+    let body = part(r#"name="file"; filename="config.yaml""#, file)
+        + &part(r#"name="variables""#, "KEY=s3cret-k3y")
+        + "--cut--\r\n";
+    let upload = app.client.post(format!("{}/settings/import", app.server.url)).body(body);
+    let upload = upload.header("content-type", "multipart/form-data; boundary=cut");
+    let upload = upload.header("origin", &app.server.url);
+    let as_stranger = upload.try_clone().unwrap().send().await.unwrap();
+    assert!(header(&as_stranger, LOCATION).contains("sign-in"));
+    upload.header(COOKIE, &app.cookie).send().await.unwrap();
+
+    let preview = app.page("/settings/import").await;
+    assert!(preview.contains("The variable HOST is not set") && !preview.contains("s3cret"));
+    assert!(!app.page("/").await.contains("Mine"));
+    let apply = preview.split('"').find(|it| it.starts_with("settings/import/apply")).unwrap();
+    app.post(&format!("/{apply}"), &[]).await;
+    let is_done = async || app.page("/settings/import").await.contains("Imported").then_some(());
+    belfry_testkit::eventually("the import", is_done).await;
+    assert!(app.page("/").await.contains("Mine"));
+}

@@ -6,6 +6,7 @@ mod dashboard;
 mod everything;
 pub mod history;
 mod idle;
+mod import;
 mod incident;
 mod load;
 mod pages;
@@ -50,6 +51,8 @@ pub enum Scenario {
     Everything,
     /// Memory and descriptors over an hour of outages and readers
     Soak,
+    /// Time and memory to import a kuma.db of 1,000 monitors and 5 million heartbeats
+    Import,
 }
 
 impl Scenario {
@@ -61,6 +64,7 @@ impl Scenario {
             Self::Api => api::run(bench).await,
             Self::Everything => everything::run(bench).await,
             Self::Soak => soak::run(bench).await,
+            Self::Import => import::run(bench).await,
             Self::Idle => idle::run(bench).await,
             Self::Scale => scale::run(bench).await,
             Self::Pages => pages::run(bench).await,

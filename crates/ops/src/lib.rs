@@ -8,6 +8,7 @@ pub mod audit;
 pub mod config;
 pub mod dashboard;
 pub mod health;
+pub mod import;
 pub mod incidents;
 pub mod locations;
 pub mod maintenance;

@@ -3,6 +3,7 @@
 mod clock;
 mod database;
 mod generated;
+pub mod kuma;
 mod loopback;
 pub mod model;
 pub mod openstatus;

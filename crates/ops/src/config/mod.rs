@@ -24,7 +24,8 @@ pub use self::lines::with_lines;
 pub use self::section::{Change, Deed, Plan};
 pub(crate) use self::section::{Section, items};
 use crate::{
-    About, Body, Command, Done, Entry, Error, File, Operation, Query, Reading, Result, Writing,
+    About, Body, Command, Done, Entry, Error, File, Found, Operation, Query, Reading, Result,
+    Writing,
 };
 
 pub fn operations() -> Vec<Entry> {
@@ -201,6 +202,14 @@ impl ApplyConfig {
         }
         Ok(plan)
     }
+}
+
+/// Merges one section, given as a value in which `${NAME}` means nothing.
+pub(crate) async fn merge(cx: &mut Writing<'_>, name: &str, wanted: Value) -> Result<Plan> {
+    let section = SECTIONS.iter().find(|it| it.name() == name).found("section", name)?;
+    let mut plan = Plan::new(Mode::Merge, false);
+    plan.enter(name);
+    section.apply(cx, wanted, &mut plan).await.map(|()| plan)
 }
 
 fn check_outline(document: &Value) -> Result<(), Problems> {

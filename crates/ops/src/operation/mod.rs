@@ -153,7 +153,7 @@ impl Writing<'_> {
         Ok(())
     }
 
-    async fn audit<T>(&mut self, about: &About, done: Done<T>) -> Result<T> {
+    pub(crate) async fn audit<T>(&mut self, about: &About, done: Done<T>) -> Result<T> {
         let Actor { name, user_id, token_id, door, .. } = self.actor.clone();
         let Done { output, subject_id, summary } = done;
         let (at, operation) = (self.now, about.name.to_owned());

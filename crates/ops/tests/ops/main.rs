@@ -5,6 +5,7 @@ mod alerts;
 mod config;
 mod dashboard;
 mod fixture;
+mod import;
 mod location_history;
 mod locations;
 mod maintenance;

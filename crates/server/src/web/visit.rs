@@ -80,7 +80,7 @@ impl Visit {
         self.require_role(O::ABOUT.role)
     }
 
-    fn require_role(&self, needed: Role) -> Result<(), Error> {
+    pub fn require_role(&self, needed: Role) -> Result<(), Error> {
         let Actor { role, .. } = self.actor;
         self.actor.require(needed).map_err(|_| {
             Error::Forbidden(format!("this needs the {needed} role, and yours is {role}"))

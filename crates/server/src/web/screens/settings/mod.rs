@@ -4,6 +4,7 @@ mod access;
 mod assistants;
 mod configuration;
 mod general;
+mod import;
 mod locations;
 mod tags;
 
@@ -17,7 +18,7 @@ use crate::web::form::Form;
 use crate::web::guard::Outcome;
 use crate::web::visit::Visit;
 
-const PARTS: [(&str, &str, Role); 10] = [
+const PARTS: [(&str, &str, Role); 11] = [
     ("General", "settings", Role::Admin),
     ("Users", "settings/users", Role::Admin),
     ("Single sign-on", "settings/oidc", Role::Admin),
@@ -27,6 +28,7 @@ const PARTS: [(&str, &str, Role); 10] = [
     ("Locations", "settings/locations", Role::Viewer),
     ("Tags", "settings/tags", Role::Editor),
     ("Configuration", "settings/configuration", Role::Admin),
+    ("Import", "settings/import", Role::Admin),
     ("Audit log", "settings/audit", Role::Admin),
 ];
 
@@ -38,6 +40,7 @@ pub fn routes() -> Router<Ops> {
         .merge(locations::routes())
         .merge(tags::routes())
         .merge(configuration::routes())
+        .merge(import::routes())
 }
 
 #[derive(Template)]
