@@ -39,6 +39,8 @@ pub async fn time(bench: &Bench, fleet: Fleet, target: &str, timings: &mut Timin
     let (ping, call) =
         (belfry.folder.path().join("ping"), json!({ "jsonrpc": "2.0", "id": 1, "method": "ping" }));
     fs::write(&ping, format!("{call}\n"))?;
+    let sites = json!({ "sites": [{ "name": "Imported", "url": target }] });
+    fs::write(belfry.folder.path().join("upptime.json"), sites.to_string())?;
     for _ in 0..ROUNDS {
         let token = caller.get("create_token", json!({ "name": "brief", "scope": "read" })).await;
         for (name, arguments) in [
@@ -46,6 +48,7 @@ pub async fn time(bench: &Bench, fleet: Fleet, target: &str, timings: &mut Timin
             ("config apply", "belfry.json"),
             ("config export", ""),
             ("config schema", ""),
+            ("import", "upptime.json --dry-run"),
             ("mcp", &format!("--url {}", caller.url)),
             ("check", target),
             ("eval", ""),
