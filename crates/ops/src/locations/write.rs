@@ -26,8 +26,11 @@ pub struct NewLocation {
     pub command: String,
 }
 
-/// What starts a probe.
+/// What starts a probe, in a shell.
 pub fn command(server: &str, token: &str) -> String {
+    let is_plain = server.bytes().all(|it| it.is_ascii_alphanumeric() || b":/.-_".contains(&it));
+    let server =
+        if is_plain { server.into() } else { format!("'{}'", server.replace('\'', "%27")) };
     format!("BELFRY_PROBE_TOKEN={token} belfry probe --server {server}")
 }
 
@@ -96,7 +99,7 @@ impl Command for CreateLocation {
 #[serde(deny_unknown_fields)]
 pub struct UpdateLocation {
     pub id: LocationId,
-    /// Empty for none.
+    /// What status pages may call it. Without one, they do not name it.
     #[schemars(length(max = 60))]
     pub label: String,
 }

@@ -51,6 +51,12 @@ async fn a_token_is_shown_once_and_a_new_one_ends_it() {
     assert_eq!(holder(&it, renewed["token"].as_str().unwrap()).await.unwrap(), "fra");
 }
 
+#[test]
+fn the_servers_address_stays_one_word_of_the_command() {
+    let command = belfry_ops::locations::command("http://[::1]/it's;here", "bfp_a");
+    assert!(command.ends_with(" --server 'http://[::1]/it%27s;here'"), "{command}");
+}
+
 #[tokio::test]
 async fn a_location_is_online_until_its_probe_goes_unheard() {
     let it = with_probes().await;

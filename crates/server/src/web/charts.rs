@@ -115,12 +115,17 @@ struct Column {
 impl Columns {
     /// The newest of `width` places holds the first of `checks`.
     pub fn of_checks(checks: &[Heartbeat], width: u64, now: Time) -> Self {
+        let is_mixed = !checks.iter().map(|check| &check.location).all_equal();
+        let note = |check: &Heartbeat| {
+            let cause = check.cause.map(|cause| super::show::label(cause.as_str()));
+            cause.into_iter().chain(is_mixed.then(|| format!("From {}", check.location))).join("\n")
+        };
         let columns = checks.iter().zip((0..width).rev()).map(|(check, place)| Column {
             place,
             at: check.checked_at,
             timing: check.response_time_ms.map(|_| check.timing),
             p95_ms: None,
-            note: check.cause.map(|cause| super::show::label(cause.as_str())).unwrap_or_default(),
+            note: note(check),
             has_failed: check.cause.is_some_and(|cause| cause != belfry_domain::Cause::Slow),
         });
         Self::new(columns.collect(), width, checks.last().map_or(now, |check| check.checked_at))

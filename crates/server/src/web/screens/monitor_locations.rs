@@ -4,6 +4,7 @@ use askama::Template;
 use askama::filters::HtmlSafe;
 use belfry_domain::Time;
 use belfry_domain::location::Presence;
+use belfry_domain::monitor::Status;
 use belfry_ops::health::{Heartbeat, Latency, Sighting, UptimeView};
 use itertools::Itertools;
 
@@ -57,7 +58,7 @@ impl<'a> LocationRows<'a> {
                 passed_pct: counts.and_then(|it| it.passed_pct),
             }
         };
-        let rows = sightings.iter().map(row).collect_vec();
+        let rows = sightings.iter().sorted_by_key(|it| urgency(it.status)).map(row).collect_vec();
         let times = || rows.iter().flat_map(|row| &row.times);
         let top = times().filter_map(|(_, millis)| *millis).max().unwrap_or(0);
         let span = times().map(|(at, _)| *at).minmax().into_option();
@@ -67,6 +68,15 @@ impl<'a> LocationRows<'a> {
 
     fn line(&self, row: &Row<'_>) -> Markup {
         line(&row.times, self.from..self.until, self.top)
+    }
+}
+
+/// Failures come first.
+fn urgency(status: Status) -> u8 {
+    match status {
+        Status::Down | Status::Pending => 0,
+        Status::Degraded | Status::Unknown => 1,
+        Status::Up | Status::Maintenance | Status::Paused => 2,
     }
 }
 

@@ -59,7 +59,7 @@ fn public(label: Field) -> Field {
 
 async fn starting(visit: &Visit, token: &str) -> Outcome<Snippet> {
     let text = command(&visit.home().await?, token);
-    Ok(Snippet { heading: "Run this there. The token is shown only once", text })
+    Ok(Snippet { heading: "Start its probe with this. It is shown only once", text })
 }
 
 #[derive(Template)]
