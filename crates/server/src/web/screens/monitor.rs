@@ -144,10 +144,6 @@ impl MonitorScreen<'_> {
         self.why.monitor.brief.monitor_type.parse().is_ok_and(is_polled)
     }
 
-    fn is_checked_here(&self) -> bool {
-        self.is_polled() && self.monitor.links.locations.iter().any(|it| it == SERVER)
-    }
-
     /// Nothing for a monitor with one location.
     fn quorum(&self) -> String {
         match (self.monitor.links.locations.len(), self.monitor.rules.quorum) {
