@@ -97,18 +97,16 @@ impl Import {
     pub fn of_text(text: &str, variables: Lookup) -> Result<Self> {
         // Gatus fills variables in before it parses, so its file need not be YAML until then.
         let filled = yaml::as_written(&variables::fill_as_gatus(text, variables)).map(Fields::of);
-        let filled = match filled {
-            Ok(file)
-                if file.has_any(&["endpoints", "external-endpoints", "suites", "alerting"]) =>
-            {
-                return Ok(gatus::read(file));
-            }
-            other => other,
+        let unreadable = match filled {
+            Ok(file) if file.has_any(gatus::KEYS) => return Ok(gatus::read(file)),
+            other => other.err(),
         };
-        let file = Fields::of(yaml::typed(text).map_err(|error| filled.err().unwrap_or(error))?);
+        let file = Fields::of(yaml::typed(text).map_err(|error| unreadable.unwrap_or(error))?);
         let is_belfrys = file.0.get("settings").is_some_and(|it| it.get("history_days").is_some());
         let reason = if file.has_any(&["sites"]) {
             return Ok(upptime::read(Fields::of(yaml::as_written(text)?), variables));
+        } else if file.has_any(gatus::KEYS) {
+            "is not valid YAML once its variables are filled in; put them in quotes"
         } else if is_belfrys {
             "is Belfry's own configuration; use `belfry config apply`, or Settings, Configuration"
         } else if file.has_any(&["monitors", "notification_channels", "status_pages"]) {

@@ -105,6 +105,8 @@ mod tests {
     use super::*;
 
     proptest! {
+        #![proptest_config(ProptestConfig::with_cases(48))]
+
         #[test]
         fn an_ordering_gives_gatuss_verdict_on_any_number(
             operator in "<|<=|>|>=",

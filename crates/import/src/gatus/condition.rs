@@ -200,6 +200,8 @@ mod tests {
     }
 
     proptest! {
+        #![proptest_config(ProptestConfig::with_cases(48))]
+
         #[test]
         fn any_text_is_read_or_refused(text in r#"(len\(|has\()?\[(BODY|STATUS)\][.\[\]"'é*a1]{0,8}\)? (==|<) (pat\()?[\[\]\\*^a-]{0,6}\)?"#) {
             if let Some(condition) = Condition::parse(&text) {

@@ -20,6 +20,9 @@ use crate::fields::Fields;
 use crate::item::{Fate, Item, Section};
 use crate::{Document, Import, Tool, monitor, variables};
 
+/// No other tool's file has any of these at its top.
+pub const KEYS: &[&str] = &["endpoints", "external-endpoints", "suites", "alerting"];
+
 pub fn read(mut file: Fields) -> Import {
     let mut document = Document::default();
     let mut alerting = Alerting::new(file.part("alerting"));

@@ -51,8 +51,9 @@ fn a_file_of_no_known_tool_is_refused_with_what_to_do() {
         (r#"{"monitorList": []}"#, "import its kuma.db"),
         ("settings: { history_days: 90 }\nmonitors: []", "belfry config apply"),
         ("endpoints:\n  - token: hunter2\n   url: [", "line 3"),
+        ("endpoints:\n  - url: ${ANY}", "once its variables are filled in"),
     ] {
-        let error = Import::of_text(text, &|_| None).err().unwrap().to_string();
+        let error = Import::of_text(text, &|_| Some("[hunter2".into())).err().unwrap().to_string();
         assert!(error.contains(expected) && !error.contains("hunter2"), "{error}");
     }
 }
