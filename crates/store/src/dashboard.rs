@@ -7,6 +7,7 @@ use belfry_domain::diagnosis::Place;
 use belfry_domain::id::{MonitorId, OutageId};
 use belfry_domain::monitor::Status;
 use belfry_domain::{Cause, Time};
+use itertools::Itertools;
 
 use crate::monitors::{Filter, STATUS, WITH_STATES};
 use crate::sql::{Param, ToSql};
@@ -28,6 +29,21 @@ record! {
         pub outage_id: Option<OutageId>,
         pub started_at: Option<Time>,
         pub cause: Option<Cause>,
+    }
+}
+
+pub struct Census {
+    pub total: usize,
+    /// In no order.
+    pub not_up: Vec<Line>,
+}
+
+impl Census {
+    /// How many monitors have each status that any has.
+    pub fn counts(&self) -> impl Iterator<Item = (Status, usize)> + use<> {
+        let up = (Status::Up, self.total - self.not_up.len());
+        let counts = self.not_up.iter().counts_by(|line| line.status).into_iter();
+        counts.chain([up]).filter(|(_, count)| *count > 0)
     }
 }
 
@@ -57,8 +73,8 @@ impl Db {
         self.all(&sql, params![]).await
     }
 
-    /// In no order. They are usually few, and the others' wide rows are not read to find them.
-    pub async fn lines_not_up(&mut self) -> Result<Vec<Line>> {
+    /// Read it from a snapshot. It does not touch the wide rows of those that are up.
+    pub async fn census(&mut self) -> Result<Census> {
         let sql = format!(
             "SELECT id, name, monitor_type, {STATUS} FROM {WITH_STATES} WHERE id IN (
                  SELECT monitor_id FROM monitor_states WHERE status <> 'up'
@@ -66,7 +82,7 @@ impl Db {
                  UNION ALL SELECT id FROM monitors
                  WHERE NOT EXISTS (SELECT 1 FROM monitor_states WHERE monitor_id = id))"
         );
-        self.all(&sql, params![]).await
+        Ok(Census { total: self.monitor_count().await?, not_up: self.all(&sql, params![]).await? })
     }
 
     pub async fn count_of(&mut self, selection: &Selection<'_>) -> Result<usize> {

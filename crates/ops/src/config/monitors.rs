@@ -105,6 +105,9 @@ fn export(
 
 async fn apply(cx: &mut Writing<'_>, wanted: Value, plan: &mut Plan) -> Result<()> {
     let mut items = items(wanted)?;
+    if items.is_empty() && !plan.replaces() {
+        return Ok(());
+    }
     let keys = take_keys(&mut items)?;
     let labels = cx.tx.monitor_labels().await?;
     let ids = identify(&items, &keys, &labels);

@@ -125,12 +125,10 @@ impl Query for GetOverview {
     const NEEDS_SNAPSHOT: bool = true;
 
     async fn run(self, cx: &mut Reading<'_>) -> Result<Overview> {
-        let (total, lines) = (cx.db.monitor_count().await?, cx.db.lines_not_up().await?);
-        let counts = lines.iter().counts_by(|line| line.status).into_iter();
-        let counts = counts.chain([(Status::Up, total - lines.len())]).filter(|it| it.1 > 0);
-        let counts = counts.map(|(status, count)| StatusCount { status, count });
-        let (problems, problem_count) = problems::worst(&mut cx.db, &lines).await?;
-        let (matching, ids) = self.page(&mut cx.db, &lines).await?;
+        let census = cx.db.census().await?;
+        let counts = census.counts().map(|(status, count)| StatusCount { status, count });
+        let (problems, problem_count) = problems::worst(&mut cx.db, &census.not_up).await?;
+        let (matching, ids) = self.page(&mut cx.db, &census.not_up).await?;
         Ok(Overview {
             counts: counts.sorted_by_key(|it| rank(it.status)).collect(),
             problems,

@@ -6,17 +6,19 @@ use belfry_domain::id::MonitorId;
 use belfry_domain::location::Presence;
 use belfry_domain::monitor::Status;
 use belfry_store::alerts::ChannelHealth;
+use belfry_store::dashboard::Census;
 use belfry_store::locations::Location;
-use belfry_store::monitors::{Filter, Monitor, TagLink};
+use belfry_store::monitors::{Monitor, TagLink};
 use belfry_store::states::{Listed, OpenTrouble};
 use belfry_store::{Db, Slice};
+use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::runtime::{Latest, LatestThere, LoopHealth, Vitals};
 use crate::{About, Actor, Operation, Ops, Query, Reading, Result};
 
-const MOST_NAMED: u32 = 25;
+const MOST_NAMED: usize = 25;
 
 /// Start here: how many monitors have each status, which are in trouble now, and whether Belfry
 /// itself is.
@@ -61,9 +63,9 @@ impl MonitorInBrief {
         Self { id, name, monitor_type, target, status }
     }
 
-    async fn having(db: &mut Db, status: Status) -> Result<Vec<Self>> {
-        let filter = Filter { status: Some(status), ..Filter::default() };
-        let ids = db.find_monitors(&filter, Slice { after: None, limit: MOST_NAMED }).await?;
+    async fn having(db: &mut Db, census: &Census, status: Status) -> Result<Vec<Self>> {
+        let all = census.not_up.iter().filter(|line| line.status == status);
+        let ids = all.map(|line| line.id).k_smallest(MOST_NAMED).collect_vec();
         Ok(db.monitors(&ids).await?.into_iter().map(|it| Self::new(it, status)).collect())
     }
 }
@@ -77,29 +79,16 @@ impl Query for InstanceSummary {
     const NEEDS_SNAPSHOT: bool = true;
 
     async fn run(self, cx: &mut Reading<'_>) -> Result<Summary> {
-        let counts = cx.db.status_counts().await?;
-        let mut lists =
-            [Status::Down, Status::Pending, Status::Degraded].map(|it| (it, Vec::new()));
-        for (status, list) in &mut lists {
-            if counts.iter().any(|(counted, _)| counted == status) {
-                *list = MonitorInBrief::having(&mut cx.db, *status).await?;
-            }
-        }
-        let [down_now, pending_now, degraded_now] = lists.map(|(_, list)| list);
+        let census = cx.db.census().await?;
+        let by_status = census.counts().map(|(status, count)| (status.to_string(), count as u64));
         Ok(Summary {
             health: GetHealth {}.run(cx).await?,
-            monitors: MonitorCounts {
-                total: counts.iter().map(|(_, count)| count).sum(),
-                by_status: counts
-                    .iter()
-                    .map(|(status, count)| (status.to_string(), *count))
-                    .collect(),
-            },
+            monitors: MonitorCounts { total: census.total as u64, by_status: by_status.collect() },
             status_pages: cx.db.pages(Slice::ALL).await?.len(),
             agents: cx.db.locations().await?.iter().filter(|it| !it.is_server()).count(),
-            down_now,
-            pending_now,
-            degraded_now,
+            down_now: MonitorInBrief::having(&mut cx.db, &census, Status::Down).await?,
+            pending_now: MonitorInBrief::having(&mut cx.db, &census, Status::Pending).await?,
+            degraded_now: MonitorInBrief::having(&mut cx.db, &census, Status::Degraded).await?,
         })
     }
 }

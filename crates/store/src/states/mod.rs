@@ -57,12 +57,6 @@ impl Db {
         self.all(&sql, params![]).await
     }
 
-    /// How many monitors have each status that any has.
-    pub async fn status_counts(&mut self) -> Result<Vec<(Status, u64)>> {
-        let sql = format!("SELECT {STATUS}, COUNT(*) FROM {WITH_STATES} GROUP BY 1");
-        self.all(&sql, params![]).await
-    }
-
     /// A monitor that has had no check may have no entry.
     pub async fn kept(&mut self, ids: &[MonitorId]) -> Result<HashMap<MonitorId, Kept>> {
         let sql = format!("SELECT monitor_id, kept FROM machine_states WHERE monitor_id {LISTED}");
