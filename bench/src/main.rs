@@ -39,7 +39,7 @@ pub struct Bench {
     /// How many days of checks to generate for `reads` and `everything`
     #[arg(long, default_value_t = 90)]
     pub days: u32,
-    /// A server on which `everything` may create a database
+    /// A server on which `everything` and `cluster` may create a database
     #[arg(long, env = "TEST_DATABASE_URL", value_name = "URL")]
     pub postgres: Option<reqwest::Url>,
     /// How long `soak` lasts

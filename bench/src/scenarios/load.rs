@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use belfry_domain::Time;
 use belfry_domain::monitor::Status;
 use itertools::Itertools;
-use serde_json::json;
+use serde_json::{Value, json};
 use tokio::time::sleep;
 
 use crate::Bench;
@@ -42,11 +42,7 @@ pub struct Measured {
 impl Load {
     pub async fn on_belfry(self, bench: &Bench, window: Duration) -> Result<Measured> {
         let mut nginx = Nginx::start("").await?;
-        let monitors = self.targets(&nginx).into_iter().enumerate().map(|(number, target)| {
-            let interval = self.interval.as_secs();
-            json!({ "name": format!("Monitor {number}"), "target": target, "interval_seconds": interval })
-        });
-        let document = json!({ "version": 1, "monitors": monitors.collect::<Vec<_>>() });
+        let document = self.document(&nginx);
         let authority = nginx.authority();
         let variables = [("SSL_CERT_FILE", &*authority.to_string_lossy())];
         let mut belfry = Belfry::serve(bench, &document, &variables).await?;
@@ -66,6 +62,14 @@ impl Load {
         let watched = self.watch(window, || peer.usage()).await?;
         drop(peer);
         watched.count(&mut nginx).await
+    }
+
+    pub fn document(self, nginx: &Nginx) -> Value {
+        let monitors = self.targets(nginx).into_iter().enumerate().map(|(number, target)| {
+            let interval = self.interval.as_secs();
+            json!({ "name": format!("Monitor {number}"), "target": target, "interval_seconds": interval })
+        });
+        json!({ "version": 1, "monitors": monitors.collect::<Vec<_>>() })
     }
 
     fn targets(self, nginx: &Nginx) -> Vec<String> {

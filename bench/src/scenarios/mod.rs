@@ -2,6 +2,7 @@
 
 mod api;
 mod checks;
+mod cluster;
 mod dashboard;
 mod everything;
 pub mod history;
@@ -49,6 +50,8 @@ pub enum Scenario {
     Api,
     /// Every operation, screen, format and command, with 10 and 10,000 monitors, on both databases
     Everything,
+    /// The load of three nodes on PostgreSQL, and how soon they take over from one
+    Cluster,
     /// Memory and descriptors over an hour of outages and readers
     Soak,
     /// Time and memory to import a kuma.db of 1,000 monitors and 5 million heartbeats
@@ -63,6 +66,7 @@ impl Scenario {
             Self::Dashboard => dashboard::run(bench).await,
             Self::Api => api::run(bench).await,
             Self::Everything => everything::run(bench).await,
+            Self::Cluster => cluster::run(bench).await,
             Self::Soak => soak::run(bench).await,
             Self::Import => import::run(bench).await,
             Self::Idle => idle::run(bench).await,

@@ -108,6 +108,25 @@ fn late_checks_and_those_of_earlier_settings_only_fill_history() {
 }
 
 #[test]
+fn failures_held_up_until_after_the_recovery_reopen_nothing() {
+    let mut bench = Bench::located(&[SERVER, "east", "west"]);
+    for location in [SERVER, "east"].repeat(3) {
+        bench.vote(location, DOWN);
+    }
+    let (failed_at, was) = (bench.now, bench.status());
+    for location in [SERVER, "east"] {
+        bench.vote(location, UP);
+    }
+    assert_eq!((was, bench.status()), (Status::Down, Status::Up));
+    bench.changes();
+
+    for ago in [2, 1, 0] {
+        bench.deliver("west", 1, Check::new(failed_at - Duration::from_secs(ago), DOWN, ""));
+    }
+    assert_eq!((bench.changes(), bench.status()), (String::new(), Status::Up));
+}
+
+#[test]
 fn silence_is_told_once_and_a_probe_that_returns_is_asked() {
     let mut bench = Bench::located(&["east"]);
     bench.listen(SILENT_AFTER.as_secs() * 3, &["west"]);
