@@ -70,7 +70,16 @@ impl Store {
 
     pub(crate) async fn catch_up(&self) -> Result<()> {
         let sql = "SELECT edits, events FROM change_sequence";
-        self.reached(self.read().await?.one(sql, params![]).await?);
+        let known = *self.sequence().borrow();
+        let stored: Sequence = self.read().await?.one(sql, params![]).await?;
+        if stored.edits < known.edits || stored.events < known.events {
+            // Nothing would count as news until it had caught up by itself.
+            tracing::warn!("the database has lost its latest changes, as after a failover");
+            let edits = (known.edits - stored.edits).max(0) + 1;
+            let events = (known.events - stored.events).max(0) + 1;
+            return self.advance(Sequence { edits, events }).await?.commit().await;
+        }
+        self.reached(stored);
         Ok(())
     }
 
@@ -80,5 +89,28 @@ impl Store {
             *known = sequence.max(*known);
             is_news
         });
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Options;
+
+    #[tokio::test]
+    async fn a_database_that_has_gone_back_in_time_is_still_followed() {
+        let folder = tempfile::tempdir().unwrap();
+        let options =
+            Options { data_dir: folder.path().into(), database_url: None, secret_key: None };
+        let store = Store::open(&options).await.unwrap();
+        store.advance(Sequence { edits: 10, events: 10 }).await.unwrap().commit().await.unwrap();
+        let mut tx = store.write().await.unwrap();
+        tx.execute("UPDATE change_sequence SET edits = 9", params![]).await.unwrap();
+        tx.commit().await.unwrap();
+
+        store.catch_up().await.unwrap();
+        store.event().await.unwrap().commit().await.unwrap();
+
+        assert_eq!(*store.changes().borrow(), Sequence { edits: 11, events: 12 });
     }
 }

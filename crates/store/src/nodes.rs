@@ -1,7 +1,7 @@
 //! The nodes that share a database. Each holds a lease on its own name, and one that lets that run
 //! out is evicted by the others: its writes are undone, and all its leases are free at once.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use belfry_domain::Time;
 
@@ -33,30 +33,28 @@ impl Store {
         if !self.is_shared() {
             return std::future::pending().await;
         }
-        let (mut present_since, mut present_until) = (Time::EPOCH, Time::EPOCH);
+        let [mut present_since, mut seen_at] = [Instant::now(); 2];
         loop {
-            let now = clock();
-            self.be_present(now).await?;
-            if now >= present_until {
-                present_since = now;
+            self.be_present(clock()).await?;
+            if std::mem::replace(&mut seen_at, Instant::now()).elapsed() > PRESENCE / 2 {
+                present_since = seen_at;
             }
-            present_until = now + PRESENCE / 2;
-            if now.since(present_since) >= TIME_TO_RETURN {
-                self.evict_the_absent(now).await?;
+            if present_since.elapsed() >= TIME_TO_RETURN {
+                self.evict_the_absent(clock()).await?;
             }
             tokio::time::sleep(ATTEND_EVERY).await;
         }
     }
 
     pub async fn be_present(&self, now: Time) -> Result<()> {
-        let mut tx = self.write_routine().await?;
+        let mut tx = self.write_reserved().await?;
         tx.claim(&format!("node {}", self.node()), now, now + PRESENCE).await?;
         tx.commit().await
     }
 
     pub async fn evict_the_absent(&self, now: Time) -> Result<()> {
         let sql = "SELECT node FROM leases WHERE name = 'node ' || node AND expires_at <= $1";
-        let absent: Vec<String> = self.read().await?.all(sql, params![now]).await?;
+        let absent: Vec<String> = self.write_reserved().await?.all(sql, params![now]).await?;
         for node in absent {
             self.evict(&node, now).await?;
         }
@@ -67,7 +65,7 @@ impl Store {
         if let Some(server) = self.pool().shared() {
             server.disconnect(node).await?;
         }
-        let mut tx = self.write_routine().await?;
+        let mut tx = self.write_reserved().await?;
         let sql = "DELETE FROM leases WHERE name = 'node ' || $1 AND expires_at <= $2";
         if tx.execute(sql, params![node, now]).await? > 0 {
             tx.free_leases_of(node).await?;
@@ -78,7 +76,7 @@ impl Store {
 
     /// Hands all this node's work on at once. Call it when its loops have ended.
     pub async fn leave(&self) -> Result<()> {
-        let mut tx = self.write_routine().await?;
+        let mut tx = self.write_reserved().await?;
         tx.free_leases_of(self.node()).await?;
         tx.commit().await
     }

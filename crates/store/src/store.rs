@@ -89,6 +89,10 @@ impl Store {
         self.connect(Access::Routine).await.map(Tx::on)
     }
 
+    pub(crate) async fn write_reserved(&self) -> Result<Tx> {
+        self.connect(Access::Reserved).await.map(Tx::on)
+    }
+
     async fn connect(&self, access: Access) -> Result<Db> {
         Ok(Db { sql: self.0.pool.connect(access).await?, store: self.clone() })
     }

@@ -194,7 +194,8 @@ fn assign(roster: &mut Roster, assignments: Vec<Assignment>) -> Vec<Order> {
         }
         let read = from_value(rules).ok().zip(from_value(settings).ok());
         match read.and_then(|(rules, settings)| Job::new(id, revision, &rules, &settings)) {
-            Some(job) => orders.extend(roster.put(job)),
+            // Left to its turn after a restart, it could be late and drop out of the quorum.
+            Some(job) => orders.extend(roster.put(job).into_iter().chain([Order::Hurry(id)])),
             None => {
                 tracing::error!(monitor = id.0, "cannot read a monitor; upgrade this probe");
                 orders.extend(roster.remove(id));

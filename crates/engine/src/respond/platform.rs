@@ -7,9 +7,11 @@ use async_trait::async_trait;
 use belfry_domain::alert::{Alert, Event};
 use belfry_domain::id::{IncidentId, MonitorId, PageId};
 use belfry_domain::signal::Standing;
+use belfry_domain::time::MINUTE;
 use belfry_ops::incidents::UpdateIncident;
 use belfry_ops::responder::platform::{KEY, publish, read_page};
 use belfry_ops::{Actor, Error, Found, Ops};
+use belfry_responder::lease_name;
 use belfry_responder::platform::{Evidence, Interest, Page, Platform, PlatformError, Publication};
 use belfry_responder::words::ReadTools;
 use belfry_responder::{Notice, Operator};
@@ -51,8 +53,7 @@ impl Platform for OwnPages {
         attempt(async {
             let actor = Actor::responder();
             let mut cx = self.ops.begin(&actor).await?;
-            let lease = belfry_responder::lease_name(KEY, publication.page);
-            cx.tx.require_lease(&lease, cx.now).await?;
+            cx.tx.require_lease(&lease_name(KEY, publication.page), cx.now).await?;
             if let Some(incident) = publication.incident {
                 require_own(cx.tx.incident(incident).await?.found("incident", incident)?)?;
             }
@@ -67,6 +68,7 @@ impl Platform for OwnPages {
             let actor = Actor::responder();
             let mut cx = self.ops.begin(&actor).await?;
             let page = require_own(cx.tx.incident(incident).await?.found("incident", incident)?)?;
+            cx.tx.require_lease(&lease_name(KEY, page), cx.now).await?;
             let title = Some(title.to_owned());
             cx.perform(UpdateIncident { title, ..UpdateIncident::of(page, incident) }).await?;
             cx.commit().await
@@ -114,7 +116,11 @@ impl Operator for OwnPages {
         let alert = Alert::notice(event, key, title, notice.to_string(), now).at_path(path);
         let queued = attempt(async {
             let mut tx = self.ops.store.event().await?;
-            tx.tell_operators(&alert, &page.monitors()).await?;
+            tx.require_lease(&lease_name(KEY, page.id), now).await?;
+            // A process that died before it could note this is asking again, or its successor is.
+            if !tx.was_queued_since(&alert.key, now - MINUTE).await? {
+                tx.tell_operators(&alert, &page.monitors()).await?;
+            }
             Ok(tx.commit().await?)
         });
         queued.await.map_err(|error| error.to_string())

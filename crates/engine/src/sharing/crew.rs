@@ -45,7 +45,11 @@ mod tests {
         let crews = nodes.iter().map(|node| (node, Crew::new(node, nodes))).collect_vec();
         let owner = |id| {
             let owning = crews.iter().filter(|(_, crew)| crew.is_ours(MonitorId(id as i64)));
-            owning.map(|(node, _)| *node).exactly_one().ok().expect("each has one owner")
+            owning
+                .map(|(node, _)| *node)
+                .exactly_one()
+                .map_err(Iterator::count)
+                .expect("each has one owner")
         };
         (1..=MONITORS).map(owner).collect()
     }

@@ -50,6 +50,11 @@ impl Jobs {
         Ok(())
     }
 
+    /// A database that has come back may be a replica that lacks the last edits.
+    pub fn survey_again(&mut self) {
+        self.crew = Crew::default();
+    }
+
     /// Notes what must be loaded, and removes what is no longer this node's.
     async fn survey(&mut self, db: &mut Db, crew: Crew) -> Result<Vec<Order>> {
         let (revision, last_id, count) = self.known;
@@ -89,7 +94,8 @@ impl Jobs {
                 Some(job) => orders.extend(self.roster.put(job)),
                 None => orders.extend(self.roster.remove(id)),
             }
-            orders.extend(is_awaited.then_some(Order::Hurry(id)));
+            // Left to its turn, this location could be late and drop out of the monitor's quorum.
+            orders.extend((is_awaited || locations.len() > 1).then_some(Order::Hurry(id)));
         }
         Ok(orders)
     }

@@ -51,7 +51,8 @@ pub async fn run(
             return Err("the scheduler has stalled".into());
         }
         match share.turn().await {
-            Ok(()) => failing_since = None,
+            Ok(()) if failing_since.take().is_some() => share.jobs.survey_again(),
+            Ok(()) => {}
             Err(lost @ Error::LeaseLost(_)) => return Err(lost.into()),
             Err(error) if failing_since.is_none() => {
                 tracing::warn!(%error, "checks go on, and are kept until the database is back");

@@ -31,6 +31,13 @@ impl Db {
 }
 
 impl Tx {
+    /// Whether any channel has had an alert with this key queued since then.
+    pub async fn was_queued_since(&mut self, key: &str, since: Time) -> Result<bool> {
+        let sql = "SELECT 1 FROM deliveries WHERE alert_key = $1 AND queued_at >= $2
+                   AND lane_id IN (SELECT id FROM lanes WHERE channel_id > 0) LIMIT 1";
+        Ok(self.optional::<i64>(sql, params![key, since]).await?.is_some())
+    }
+
     /// Queues a notice for [`Db::channels_to_tell`].
     pub async fn tell_operators(&mut self, notice: &Alert, about: &[MonitorId]) -> Result<()> {
         let channels = self.channels_to_tell(about, notice.event.can_wait()).await?;

@@ -24,11 +24,13 @@ pub enum Access {
     Snapshot,
     Durable,
     Routine,
+    /// As routine, and never queued behind other work.
+    Reserved,
 }
 
 pub enum Pool {
     Sqlite(sqlite::Pool),
-    Postgres(postgres::Pool),
+    Postgres(Box<postgres::Pool>),
 }
 
 impl Pool {
@@ -37,7 +39,7 @@ impl Pool {
     }
 
     pub async fn postgres(url: &str, node: &str) -> Result<Self> {
-        postgres::Pool::open(url, node).await.map(Self::Postgres)
+        Ok(Self::Postgres(postgres::Pool::open(url, node).await?.into()))
     }
 
     /// The server, if the database is one that several nodes can share.

@@ -42,7 +42,7 @@ impl Pool {
                 return reader.execute("BEGIN", &[]).map(|_| reader);
             }
             Access::Durable => "PRAGMA synchronous = FULL; BEGIN IMMEDIATE",
-            Access::Routine => "PRAGMA synchronous = NORMAL; BEGIN IMMEDIATE",
+            Access::Routine | Access::Reserved => "PRAGMA synchronous = NORMAL; BEGIN IMMEDIATE",
         };
         // The time in the queue counts, or each of the writers in it would wait the whole time.
         let asked_at = Instant::now();

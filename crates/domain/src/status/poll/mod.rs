@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::count::Verdict;
 pub use self::vote::Vote;
-use super::Reading;
+use super::{Reading, Trouble};
 use crate::monitor::{Rules, Status};
 use crate::{Check, Time};
 
@@ -110,6 +110,15 @@ impl Poll {
     pub fn lapses_at(&self, rules: &Rules, listening_since: Time) -> Option<Time> {
         let expected = self.votes.iter().filter(|vote| vote.is_expected());
         expected.map(|vote| vote.lapses_at(rules, listening_since)).min()
+    }
+
+    /// A probe that calls and sends no checks will never be told of as silent, so this is its trouble.
+    pub fn blame_the_idle(&mut self, is_calling: impl Fn(&str) -> bool) {
+        for vote in self.votes.iter_mut().filter(|it| !it.is_expected() && is_calling(&it.location))
+        {
+            vote.trouble = Some(Trouble::Fault);
+            vote.message = "The probe calls, but sends no checks of it; see the probe's log".into();
+        }
     }
 
     /// Stops counting the locations that are silent or overdue. Says whether there were any.

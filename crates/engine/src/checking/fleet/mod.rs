@@ -141,6 +141,10 @@ impl Fleet {
         self.monitors.get(&id).is_some_and(|it| it.configured.active)
     }
 
+    pub fn is_in_maintenance(&self, id: MonitorId) -> bool {
+        self.in_maintenance.contains(&id)
+    }
+
     pub fn stored_form(&self, id: MonitorId) -> Option<(MonitorId, &Kept, Option<&Place>)> {
         self.monitors.get(&id).map(|it| (id, &it.kept, self.failing.place(id)))
     }

@@ -101,6 +101,7 @@ impl Fleet {
         let poll = state.poll.get_or_insert_default();
         let is_silent = |location: &str| self.probes.is_silent(location);
         if poll.lapse(is_silent, rules, self.probes.listening_since, now) {
+            poll.blame_the_idle(|location| self.probes.is_calling(location, now));
             self.backlog.store_now(id);
         }
         let verdict = poll.count(rules.quorum, outage, &self.probes.labels, at);

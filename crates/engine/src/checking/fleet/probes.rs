@@ -40,6 +40,11 @@ impl Probes {
         self.awake_at = now;
     }
 
+    pub fn is_calling(&self, location: &str, now: Time) -> bool {
+        let heard_at = self.by_name.get(location).and_then(|probe| probe.heard_at);
+        heard_at.is_some_and(|at| now.since(at) < SILENT_AFTER / 3)
+    }
+
     pub fn is_silent(&self, location: &str) -> bool {
         self.by_name.get(location).is_some_and(|probe| probe.is_silent)
     }

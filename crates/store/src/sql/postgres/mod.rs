@@ -2,9 +2,8 @@
 
 mod watch;
 
-use std::sync::atomic::AtomicI64;
 use std::sync::{PoisonError, RwLock};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use sqlx::pool::{CloseEvent, PoolConnection};
 use sqlx::postgres::{PgArguments, PgConnectOptions, PgPoolOptions, PgRow};
@@ -31,9 +30,21 @@ macro_rules! begin_writing {
 pub struct Pool {
     options: PgConnectOptions,
     /// Replaced when the server stops answering, since a cut link never ends a connection.
-    current: RwLock<PgPool>,
-    /// How many milliseconds the server's clock is ahead of this machine's.
-    skew: AtomicI64,
+    current: RwLock<Pools>,
+    /// The server's time since the epoch, at some instant. No step of this machine's clock moves it.
+    clock: RwLock<(Duration, Instant)>,
+}
+
+struct Pools {
+    ordinary: PgPool,
+    /// One connection that is free even when all the others wait for a stopped node's locks.
+    reserved: PgPool,
+}
+
+impl Pools {
+    fn new(options: &PgConnectOptions) -> Self {
+        Self { ordinary: lazy_pool(options, CONNECTIONS), reserved: lazy_pool(options, 1) }
+    }
 }
 
 impl Pool {
@@ -43,8 +54,8 @@ impl Pool {
         }
         let options = url.parse::<PgConnectOptions>()?.disable_statement_logging();
         let options = options.application_name(&application_name(node));
-        let current = RwLock::new(lazy_pool(&options, CONNECTIONS));
-        let pool = Self { options, current, skew: AtomicI64::new(0) };
+        let current = RwLock::new(Pools::new(&options));
+        let pool = Self { options, current, clock: RwLock::new((Duration::ZERO, Instant::now())) };
         // A pool would keep trying and then report only a timeout; this names the cause.
         let mut first = pool.options.connect().await?;
         pool.compare_clocks(&mut first).await?;
@@ -53,14 +64,14 @@ impl Pool {
     }
 
     pub async fn connect(&self, access: Access) -> Result<Connection> {
-        let pool = self.current();
+        let pool = self.current(access);
         let kind = match access {
             Access::Read => Kind::Plain(pool.acquire().await?),
             Access::Snapshot => {
                 Kind::begin(&pool, "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY").await?
             }
             Access::Durable => Kind::begin(&pool, begin_writing!()).await?,
-            Access::Routine => {
+            Access::Routine | Access::Reserved => {
                 Kind::begin(&pool, begin_writing!("SET LOCAL synchronous_commit = off")).await?
             }
         };
@@ -73,19 +84,20 @@ impl Pool {
                    WHERE application_name = $1 AND datname = current_database()
                    AND usename = current_user AND backend_xid IS NOT NULL";
         let name = Param::Text(Some(application_name(node).into()));
-        self.connect(Access::Read).await?.execute(sql, &[name]).await.map(drop)
+        self.connect(Access::Reserved).await?.execute(sql, &[name]).await.map(drop)
     }
 
-    fn current(&self) -> PgPool {
-        self.current.read().unwrap_or_else(PoisonError::into_inner).clone()
+    fn current(&self, access: Access) -> PgPool {
+        let pools = self.current.read().unwrap_or_else(PoisonError::into_inner);
+        if access == Access::Reserved { pools.reserved.clone() } else { pools.ordinary.clone() }
     }
 
     /// Fails every statement that is under way. Later ones get new connections.
     fn abandon(&self) {
         let mut current = self.current.write().unwrap_or_else(PoisonError::into_inner);
-        let old = std::mem::replace(&mut *current, lazy_pool(&self.options, CONNECTIONS));
-        // The call closes it; its future only waits for connections that may never answer.
-        drop(old.close());
+        let old = std::mem::replace(&mut *current, Pools::new(&self.options));
+        // The call closes a pool; its future only waits for connections that may never answer.
+        drop((old.ordinary.close(), old.reserved.close()));
     }
 }
 

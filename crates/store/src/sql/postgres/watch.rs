@@ -1,7 +1,7 @@
 //! One connection apart from the pool, which hears other nodes' news, reads the server's clock, and
 //! notices when the server has gone silent.
 
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::PoisonError;
 use std::time::{Duration, SystemTime};
 
 use sqlx::postgres::PgListener;
@@ -17,7 +17,7 @@ const PATIENCE: Duration = Duration::from_secs(4);
 /// Some proxies pass on no notifications, so there may be news this often without one.
 const LOOK_ANYWAY: Duration = Duration::from_millis(750);
 /// Clocks that agree this well are left alone, so that time does not jitter with the network.
-const TOLERATED_SKEW_MS: i64 = 200;
+const TOLERATED_SKEW: Duration = Duration::from_millis(200);
 
 impl Pool {
     /// Calls `wake` whenever another node may have committed news. Returns only on a failure.
@@ -36,8 +36,11 @@ impl Pool {
         }
     }
 
+    /// How far the server's clock is ahead of this machine's.
     pub fn skew_ms(&self) -> i64 {
-        self.skew.load(Relaxed)
+        let (theirs, ours) = (self.time(), own_time());
+        let apart = theirs.abs_diff(ours).as_millis() as i64;
+        if theirs > ours { apart } else { -apart }
     }
 
     async fn listen(&self) -> Result<PgListener> {
@@ -56,15 +59,26 @@ impl Pool {
     }
 
     pub(super) async fn compare_clocks(&self, server: impl PgExecutor<'_>) -> Result<()> {
-        let ours = || SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as i64;
         let ask =
             sqlx::query("SELECT CAST(EXTRACT(EPOCH FROM clock_timestamp()) * 1000 AS BIGINT)");
-        let before = ours();
-        let theirs: i64 = ask.fetch_one(server).await?.try_get(0)?;
-        let (least, most) = (theirs - ours(), theirs - before);
-        if !(least - TOLERATED_SKEW_MS..=most + TOLERATED_SKEW_MS).contains(&self.skew_ms()) {
-            self.skew.store(least.midpoint(most), Relaxed);
+        let asked_at = Instant::now();
+        let read: i64 = ask.fetch_one(server).await?.try_get(0)?;
+        let (read, took) = (Duration::from_millis(read.unsigned_abs()), asked_at.elapsed());
+        let plausible = read.saturating_sub(TOLERATED_SKEW)..=read + took + TOLERATED_SKEW;
+        if !plausible.contains(&self.time()) {
+            let time = Some(own_time()).filter(|it| plausible.contains(it));
+            *self.clock.write().unwrap_or_else(PoisonError::into_inner) =
+                (time.unwrap_or(read + took / 2), std::time::Instant::now());
         }
         Ok(())
     }
+
+    fn time(&self) -> Duration {
+        let (time, at) = *self.clock.read().unwrap_or_else(PoisonError::into_inner);
+        time + at.elapsed()
+    }
+}
+
+fn own_time() -> Duration {
+    SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default()
 }

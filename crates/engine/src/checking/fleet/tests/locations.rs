@@ -127,6 +127,16 @@ fn failures_held_up_until_after_the_recovery_reopen_nothing() {
 }
 
 #[test]
+fn a_probe_that_calls_and_sends_no_checks_is_told_of() {
+    let mut bench = Bench::located(&["east"]);
+    bench.listen(300, &PROBES);
+    assert_eq!((bench.status(), bench.troubles()), (Status::Unknown, vec![(Trouble::Fault, true)]));
+    bench.vote("east", UP);
+    bench.listen(15, &PROBES);
+    assert_eq!((bench.status(), bench.troubles()), (Status::Up, vec![(Trouble::Fault, false)]));
+}
+
+#[test]
 fn silence_is_told_once_and_a_probe_that_returns_is_asked() {
     let mut bench = Bench::located(&["east"]);
     bench.listen(SILENT_AFTER.as_secs() * 3, &["west"]);
