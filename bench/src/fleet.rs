@@ -100,6 +100,9 @@ impl Plan<'_> {
             "monitors": services.iter().chain(&others).collect_vec(),
             "status_pages": pages.collect_vec(),
             "maintenance": [{
+                "title": "Move", "strategy": "once", "status_pages": ["page-1"],
+                "start_at": "2099-01-01T02:00:00Z", "end_at": "2099-01-01T03:00:00Z",
+            }, {
                 "title": "Backups", "strategy": "daily", "time_from": "02:00", "time_to": "03:00",
                 "monitors": ["Service 3"], "status_pages": ["page-1"],
             }],

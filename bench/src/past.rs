@@ -148,9 +148,10 @@ pub async fn alerts(store: &Store, outages: &[Event]) -> Result<()> {
 
 pub async fn edits(store: &Store, monitors: i64) -> Result<()> {
     let (now, mut tx) = (Clock::system().now(), store.write().await?);
-    for (_, id) in iproduct!(0..EDITS_OF_A_MONITOR, 1..=monitors) {
+    let count = (EDITS_OF_A_MONITOR * monitors) as u32;
+    for (to_come, id) in (0..count).rev().zip((1..=monitors).cycle()) {
         let deed = Deed {
-            at: now - DAY,
+            at: now - DAY * 90 / count * to_come,
             actor: "token \"deploy\"".into(),
             user_id: None,
             token_id: None,

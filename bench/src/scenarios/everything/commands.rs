@@ -1,4 +1,4 @@
-//! Every command, from its start to its end, or until it listens.
+//! Every command, from its start to its end, or until it is ready.
 
 use std::fs::{self, File};
 
@@ -39,8 +39,8 @@ pub async fn time(bench: &Bench, fleet: Fleet, target: &str, timings: &mut Timin
     let (ping, call) =
         (belfry.folder.path().join("ping"), json!({ "jsonrpc": "2.0", "id": 1, "method": "ping" }));
     fs::write(&ping, format!("{call}\n"))?;
-    let sites = json!({ "sites": [{ "name": "Imported", "url": target }] });
-    fs::write(belfry.folder.path().join("upptime.json"), sites.to_string())?;
+    let gatus = json!({ "endpoints": [{ "name": "Imported", "url": target, "conditions": ["[STATUS] == 200"] }] });
+    fs::write(belfry.folder.path().join("gatus.yaml"), gatus.to_string())?;
     for _ in 0..ROUNDS {
         let token = caller.get("create_token", json!({ "name": "brief", "scope": "read" })).await;
         for (name, arguments) in [
@@ -48,9 +48,9 @@ pub async fn time(bench: &Bench, fleet: Fleet, target: &str, timings: &mut Timin
             ("config apply", "belfry.json"),
             ("config export", ""),
             ("config schema", ""),
-            ("import", "upptime.json --dry-run"),
             ("mcp", &format!("--url {}", caller.url)),
             ("check", target),
+            ("import", "gatus.yaml"),
             ("eval", ""),
             ("completions", "bash"),
             ("page export", "page-1"),
@@ -65,6 +65,15 @@ pub async fn time(bench: &Bench, fleet: Fleet, target: &str, timings: &mut Timin
             to_its_end(command, name, arguments, timings).await?;
         }
     }
+    let location = caller.get("create_location", json!({ "name": "far" })).await;
+    let mut command = belfry.command(bench);
+    command.env("BELFRY_PROBE_TOKEN", location["token"].as_str().unwrap_or_default());
+    let mut probe =
+        Process::start(command.args(["probe", "--server", &caller.url]), belfry.folder.path())?;
+    let connecting = probe.until(|probe| probe.log().contains("connected").then_some(()));
+    timings.time(Way::Command.to("probe"), Kind::Step, connecting).await?;
+    probe.stop().await?;
+
     to_its_end(belfry.command(bench), "backup", "all.backup", timings).await?;
     belfry.process.stop().await?;
     to_its_end(belfry.command(bench), "restore", "all.backup --replace", timings).await?;

@@ -1,6 +1,8 @@
 //! Everything that can be read from a [`Fleet`]. It is found, not listed, so that nothing new is
 //! left out: operations in the catalogue, screens by their links, and formats in a page's export.
 
+mod dialect;
+
 use std::collections::{BTreeMap, VecDeque};
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -52,6 +54,7 @@ pub struct Subject {
 pub enum Way {
     Rest,
     Mcp,
+    OpenStatus,
     Screen,
     Public,
     Command,
@@ -96,6 +99,8 @@ pub async fn reads(bench: &Bench, fleet: &Fleet) -> Result<BTreeMap<Subject, Rea
         let request = caller.mcp(method, json!({ "uri": "belfry://monitor/1" }));
         requests.push((Way::Mcp.to(method), request));
     }
+    let dialect = dialect::reads(caller).await?.into_iter();
+    requests.extend(dialect.map(|(name, request)| (Way::OpenStatus.to(name), request)));
     let badges = BADGES.map(|figure| format!("/api/badge/1/{figure}"));
     for path in documents(bench, fleet).await?.iter().chain(&badges) {
         requests.push((Way::Public.to(shape(path)), get(path).header("accept-encoding", "br")));
