@@ -5,6 +5,7 @@ pub mod alert;
 pub mod cause;
 pub mod check;
 pub mod diagnosis;
+pub mod document;
 pub mod history;
 pub mod id;
 pub mod incident;

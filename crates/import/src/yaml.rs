@@ -2,15 +2,17 @@
 
 use std::fmt;
 
+use belfry_domain::document::{MOST_VALUES, has_too_many_values};
 use serde::Deserialize;
 use serde::de::{DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::{Map, Value};
 
 use crate::{Error, Result};
 
-const MOST_NODES: usize = 5_000_000;
-
 pub fn typed(text: &str) -> Result<Value> {
+    if has_too_many_values(text) {
+        return Err(Error::Content(format!("has more than {MOST_VALUES} values")));
+    }
     serde_json::from_str(text)
         .or_else(|_| serde_saphyr::from_str_with_options(text, options()))
         .map_err(explain)
@@ -36,10 +38,10 @@ fn options() -> serde_saphyr::Options {
         with_snippet: false,
         budget: serde_saphyr::budget! {
             max_depth: 32,
-            max_nodes: MOST_NODES,
-            max_events: 2 * MOST_NODES,
-            max_aliases: MOST_NODES,
-            max_merge_keys: MOST_NODES,
+            max_nodes: MOST_VALUES,
+            max_events: 2 * MOST_VALUES,
+            max_aliases: MOST_VALUES,
+            max_merge_keys: MOST_VALUES,
             enforce_alias_anchor_ratio: false,
         },
     }

@@ -1,6 +1,7 @@
 //! The document as text.
 
 use belfry_domain::Problems;
+use belfry_domain::document::{MOST_VALUES, has_too_many_values};
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
@@ -8,8 +9,6 @@ use super::Format;
 
 /// In bytes; room for some 200,000 monitors.
 pub const LARGEST: usize = 32 << 20;
-/// Each takes some 70 bytes once read, and can be written in two.
-const MOST_NODES: usize = 5_000_000;
 
 /// An object, whose sections are not yet checked.
 pub fn parse(text: &str) -> Result<Value, Problems> {
@@ -19,9 +18,8 @@ pub fn parse(text: &str) -> Result<Value, Problems> {
             format!("the document is larger than {} MiB", LARGEST >> 20),
         ));
     }
-    // The JSON reader has no budget, so its values are counted beforehand, by what parts them.
-    if text.bytes().filter(|byte| matches!(byte, b',' | b'[')).count() > MOST_NODES {
-        return Err(Problems::one("", format!("the document has more than {MOST_NODES} values")));
+    if has_too_many_values(text) {
+        return Err(Problems::one("", format!("the document has more than {MOST_VALUES} values")));
     }
     // JSON allows a few characters that YAML does not. Its mistakes are explained as YAML's.
     match serde_json::from_str(text).or_else(|_| read(text))? {
@@ -43,10 +41,10 @@ pub(super) fn read<T: DeserializeOwned>(text: &str) -> Result<T, Problems> {
         with_snippet: false,
         budget: serde_saphyr::budget! {
             max_depth: 32,
-            max_nodes: MOST_NODES,
-            max_events: 2 * MOST_NODES,
-            max_aliases: MOST_NODES,
-            max_merge_keys: MOST_NODES,
+            max_nodes: MOST_VALUES,
+            max_events: 2 * MOST_VALUES,
+            max_aliases: MOST_VALUES,
+            max_merge_keys: MOST_VALUES,
             max_total_scalar_bytes: 2 * LARGEST,
             // One block of defaults shared by every monitor is ordinary.
             enforce_alias_anchor_ratio: false,
