@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use crate::fields::Fields;
 use crate::item::{Fate, Item, Note, Section, one_line};
-use crate::{channel, monitor, variables};
+use crate::{channel, monitor, references, variables};
 
 /// A thing is worth having without one of these.
 const TRIMMINGS: &[&str] = &[
@@ -90,6 +90,17 @@ impl Document {
         differing.map(|(reason, item)| item.note(Fate::Kept, reason)).count() > 0
     }
 
+    /// Takes away each reference to these monitors, whose names are those of others in Belfry.
+    pub fn disown(&mut self, strangers: &HashSet<String>) {
+        references::drop_strangers(&mut self.items, strangers);
+    }
+
+    pub fn leaves_out(&self, section: Section, name: &str) -> bool {
+        self.items
+            .iter()
+            .any(|it| it.section == section && it.name == name && it.has(Fate::LeftOut))
+    }
+
     pub fn note(&mut self, fate: Fate, section: Section, name: &str, reason: &str) {
         self.notes.push(Note { fate, section, reason: one_line(reason), name: one_line(name) });
     }
@@ -123,7 +134,7 @@ impl Document {
             _ => Ok(()),
         };
         if let Err(problems) = checked {
-            item.note(Fate::LeftOut, problems.to_string());
+            item.note(Fate::LeftOut, problems.0.iter().map(told).join("; "));
         }
         let name = item.name.clone();
         self.items.push(item);
@@ -145,31 +156,17 @@ impl Document {
         self.claim_name(item)
     }
 
-    /// Takes away each reference to an item that is left out.
     pub(crate) fn drop_loose_ends(&mut self) {
-        let gone = self.items.iter().filter(|item| item.has(Fate::LeftOut));
-        let gone: HashSet<_> = gone.map(|item| (item.section, item.name.to_lowercase())).collect();
-        let drop_from = |list: Option<&mut Value>, section, field| {
-            let is_gone = |entry: &mut Value| {
-                let name = entry.as_str().or(entry[field].as_str()).unwrap_or_default();
-                gone.contains(&(section, name.to_lowercase()))
-            };
-            let list = list.and_then(Value::as_array_mut);
-            list.map_or(0, |list| list.extract_if(.., is_gone).count())
-        };
-        for item in &mut self.items {
-            if drop_from(item.fields.get_mut("notifications"), Section::Channels, "channel") > 0 {
-                item.note(Fate::Weaker, "it alerted a channel that was left out");
-            }
-            drop_from(item.fields.get_mut("tags"), Section::Tags, "name");
-            drop_from(item.fields.get_mut("monitors"), Section::Monitors, "monitor");
-            drop_from(item.fields.get_mut("status_pages"), Section::Pages, "slug");
-            let sections = item.fields.get_mut("sections").and_then(Value::as_array_mut);
-            for section in sections.into_iter().flatten() {
-                drop_from(section.get_mut("monitors"), Section::Monitors, "monitor");
-            }
-        }
+        references::drop_left_out(&mut self.items);
     }
+}
+
+/// Without the word that was refused, which may be anything that the file held.
+fn told(problem: &Problem) -> String {
+    let Some((_, known)) = problem.reason.rsplit_once("` is not one of ") else {
+        return problem.to_string();
+    };
+    Problem { field: problem.field.clone(), reason: format!("must be one of {known}") }.to_string()
 }
 
 fn is_coming(item: &Item, section: Section) -> bool {
@@ -184,8 +181,8 @@ fn give_way(item: &mut Item, problem: &Problem) {
         _ => None,
     };
     match dropped {
-        Some(_) => item.note(Fate::Changed, format!("it comes without {problem}")),
-        None => item.note(Fate::LeftOut, problem.to_string()),
+        Some(_) => item.note(Fate::Changed, format!("it comes without {}", told(problem))),
+        None => item.note(Fate::LeftOut, told(problem)),
     }
 }
 

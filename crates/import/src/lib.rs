@@ -11,6 +11,7 @@ mod item;
 mod kuma;
 mod monitor;
 mod page;
+mod references;
 mod upptime;
 mod variables;
 mod vole;

@@ -25,7 +25,7 @@ const BODY_RULES: [(&str, &str, bool); 4] = [
 
 pub fn read(mut file: Fields, variables: Lookup) -> Import {
     let mut document = Document::default();
-    let mut page = page(file.part("status-website"));
+    let mut page = page(file.part("status-website"), file.is_on("skipGeneratingWebsite"));
     let schedule = file.part("workflowSchedule").text("uptime");
     let interval = schedule.as_deref().map_or(Some(DEFAULT_INTERVAL), interval_of);
     if interval.is_none() {
@@ -128,10 +128,17 @@ fn request(monitor: &mut Item, site: &mut Fields, url: &str) {
     }
 }
 
-fn page(mut site: Fields) -> Item {
+fn page(mut site: Fields, is_skipped: bool) -> Item {
     let mut page = Item::new(Section::Pages, Some("services".into()));
     page.set("title", site.text("name").unwrap_or("Status".into())).set("show_response", true);
-    page.set("published", site.flag("publish").unwrap_or(true));
+    // Without `publish`, it was public only if the repository was, which the file does not say.
+    let was_public = site.is_on("publish") && !is_skipped;
+    page.set("published", was_public);
+    if !was_public {
+        let reason = "it is not published, since the file does not show that it was public; \
+                      to publish it, edit the page in Belfry";
+        page.note(Fate::Changed, reason);
+    }
     page.copy(
         &mut site,
         &[

@@ -62,9 +62,7 @@ pub fn channel(mut row: Fields) -> Item {
     channel.set("active", row.flag("active")).set("is_default", row.flag("is_default"));
     match channel.kind().as_str() {
         "apprise" => channel.note(Fate::LeftOut, "Belfry needs an Apprise API server for its URL"),
-        "discord" if from.text("discordChannelType").is_some_and(|it| it == "postToThread") => {
-            channel.post_in_discord_thread(from.text("threadId"));
-        }
+        "discord" => discord(&mut channel, &mut from),
         "email" => mail(&mut channel, &mut from),
         "ntfy" => {
             let (user, password) = (from.text("ntfyusername"), from.text("ntfypassword"));
@@ -92,6 +90,21 @@ fn cut_path(channel: &mut Item, key: &str, end: &str) {
     let url =
         channel.get("config")[key].as_str().map(|it| it.trim().trim_end_matches(end).to_owned());
     channel.configure(key, url);
+}
+
+fn discord(channel: &mut Item, from: &mut Fields) {
+    match (from.text("discordChannelType").as_deref(), from.text("threadId")) {
+        (Some("createNewForumPost"), _) => {
+            let reason =
+                "Belfry cannot start a post in a forum, so Discord would refuse every alert";
+            channel.note(Fate::LeftOut, reason);
+        }
+        (Some("postToThread"), None) => {
+            channel.note(Fate::LeftOut, "it names no thread to post in")
+        }
+        (Some("postToThread"), thread) => channel.post_in_discord_thread(thread),
+        _ => {}
+    }
 }
 
 fn mail(channel: &mut Item, from: &mut Fields) {

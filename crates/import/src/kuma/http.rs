@@ -1,15 +1,12 @@
 //! Kuma's monitors that speak HTTP.
 
-use std::sync::LazyLock;
-
-use regex::{Regex, escape};
 use url::Url;
 
 use super::monitors::Surroundings;
 use crate::channel::log_in;
 use crate::fields::{Fields, text_of};
 use crate::item::{Fate, Item};
-use crate::monitor::{endpoint, json_step};
+use crate::monitor::endpoint;
 
 pub fn request(monitor: &mut Item, row: &mut Fields, around: &Surroundings) {
     monitor.watch("http", row.text("url"));
@@ -96,72 +93,6 @@ fn proxy_url(mut proxy: Fields) -> Option<String> {
     Some(url.into())
 }
 
-pub fn keyword(monitor: &mut Item, row: &mut Fields, around: &Surroundings) {
-    static SIGN: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"[:,]|\\[\[\]{}]").expect("a pattern"));
-    request(monitor, row, around);
-    let (Some(keyword), is_inverted) = (row.text("keyword"), row.is_on("invert_keyword")) else {
-        return;
-    };
-    // Kuma searches JSON after writing it again without spaces.
-    if keyword.contains("\":") {
-        let pattern = SIGN.replace_all(&escape(&keyword), r"\s*${0}\s*").into_owned();
-        monitor.assert("body", "", if is_inverted { "not_matches" } else { "matches" }, &pattern);
-    } else {
-        monitor.set("monitor_type", "keyword").set("keyword", keyword);
-        monitor.set("keyword_invert", is_inverted);
-    }
-}
-
-pub fn json_query(monitor: &mut Item, row: &mut Fields, around: &Surroundings) {
-    request(monitor, row, around);
-    let operator = row.text("json_path_operator").unwrap_or("==".into());
-    let expected = row.text("expected_value").unwrap_or_default();
-    let query = row.text("json_path").unwrap_or("$".into());
-    let counted = query.trim().strip_prefix("$count(").and_then(|it| it.strip_suffix(')'));
-    match (json_path(counted.unwrap_or(&query)), operator.as_str()) {
-        (None, _) => {
-            monitor.note(
-                Fate::Weaker,
-                "its JSONata is more than a path, so only the status is checked",
-            );
-        }
-        (Some(path), _) if counted.is_some() => {
-            monitor.assert("length", &path, &operator, &expected)
-        }
-        // The whole body, which need not be JSON.
-        (Some(path), "==" | "!=") if path == "$" => {
-            let operator = if operator == "==" { "matches" } else { "not_matches" };
-            monitor.assert("body", "", operator, &format!(r#"^\s*"?{}"?\s*$"#, escape(&expected)));
-        }
-        (Some(path), _) if path == "$" => monitor.assert("body", "", &operator, &expected),
-        (Some(path), _) => {
-            monitor.set("monitor_type", "json_query").set("json_path", path);
-            monitor.set("json_operator", operator).set("json_expected", expected);
-        }
-    }
-}
-
-/// Of JSONata that only walks through keys and indexes.
-fn json_path(query: &str) -> Option<String> {
-    static STEP: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#"^(?:\.(?:([\p{L}_]\w*)|`([^`]*)`|"([^"\\]*)")|\[(-?\d+)\])"#)
-            .expect("a pattern")
-    });
-    let query = query.trim();
-    let steps = query.strip_prefix('$').map_or_else(|| format!(".{query}"), str::to_owned);
-    let (mut path, mut rest) = (String::from("$"), steps.as_str());
-    while !rest.is_empty() {
-        let step = STEP.captures(rest)?;
-        match (1..=3).find_map(|group| step.get(group)) {
-            Some(key) => path += &json_step(key.as_str()),
-            None => path += &step[0],
-        }
-        rest = &rest[step[0].len()..];
-    }
-    Some(path)
-}
-
 pub fn browser(monitor: &mut Item, row: &mut Fields, around: &Surroundings) {
     match around.row("remote_browser", row.number("remote_browser")) {
         Some(mut browser) => {
@@ -201,25 +132,5 @@ pub fn rabbitmq(monitor: &mut Item, row: &mut Fields) {
     );
     if nodes.len() > 1 {
         monitor.note(Fate::Changed, "it watches the first node, where Kuma was content with any");
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn only_jsonata_that_is_a_path_becomes_one() {
-        for (query, expected) in [
-            ("status", Some("$.status")),
-            (" $.checks[0].`db-1`.ok ", Some("$.checks[0]['db-1'].ok")),
-            ("$[-1].id", Some("$[-1].id")),
-            ("$", Some("$")),
-            ("a-b", None),
-            ("items[name='db'].ok", None),
-            ("$exists(a)", None),
-        ] {
-            assert_eq!(json_path(query).as_deref(), expected, "{query}");
-        }
     }
 }

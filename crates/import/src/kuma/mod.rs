@@ -1,6 +1,7 @@
 //! Uptime Kuma's `kuma.db`, of 1.23 or 2.x. Rows are read by their columns' names, so a column or a
 //! table that a version lacks is simply empty.
 
+mod body;
 mod channels;
 mod database;
 mod history;
@@ -68,7 +69,7 @@ pub fn read(path: &Path) -> Result<Import> {
             document.note(Fate::LeftOut, Section::Settings, name, reason);
         }
     }
-    let incidents = pages::incidents(&database, &slugs)?;
+    let incidents = pages::incidents(&database, &slugs, &mut document)?;
     let history = Some(History::new(database, sources));
     Ok(Import { incidents, history, ..Import::of(Tool::Kuma, document) })
 }

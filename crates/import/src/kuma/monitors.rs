@@ -4,13 +4,14 @@
 use std::collections::HashMap;
 
 use super::database::Database;
-use super::{http, services};
+use super::{body, http, services};
 use crate::Result;
 use crate::fields::Fields;
 use crate::item::{Fate, Item};
 use crate::monitor::{self, LONGEST_INTERVAL};
 
 const DEFAULT_EXPIRY_DAYS: u64 = 21;
+const DEFAULT_PACKET_SIZE: u64 = 56;
 
 /// What monitors refer to.
 pub struct Surroundings {
@@ -77,13 +78,13 @@ pub fn monitor(mut row: Fields, around: &Surroundings) -> Item {
 fn poll(monitor: &mut Item, kind: &str, row: &mut Fields, around: &Surroundings) {
     match kind {
         "http" => http::request(monitor, row, around),
-        "keyword" => http::keyword(monitor, row, around),
-        "json-query" => http::json_query(monitor, row, around),
+        "keyword" => body::keyword(monitor, row, around),
+        "json-query" => body::json_query(monitor, row, around),
         "real-browser" => http::browser(monitor, row, around),
         "websocket-upgrade" => http::websocket(monitor, row),
         "rabbitmq" => http::rabbitmq(monitor, row),
         "port" => services::port(monitor, row),
-        "ping" => drop(monitor.watch("ping", row.text("hostname"))),
+        "ping" => ping(monitor, row),
         "dns" => services::dns(monitor, row),
         "docker" => services::docker(monitor, row, around),
         "postgres" | "mysql" | "redis" => services::database(monitor, kind, row),
@@ -92,5 +93,12 @@ fn poll(monitor: &mut Item, kind: &str, row: &mut Fields, around: &Surroundings)
         "snmp" => services::snmp(monitor, row),
         "ntp" => services::ntp(monitor, row),
         _ => monitor.note(Fate::LeftOut, format!("Belfry has no monitor of the type `{kind}`")),
+    }
+}
+
+fn ping(monitor: &mut Item, row: &mut Fields) {
+    monitor.watch("ping", row.text("hostname"));
+    if row.number("packet_size").is_some_and(|size| size != DEFAULT_PACKET_SIZE) {
+        monitor.note(Fate::Weaker, "Belfry has no `packet_size`, and sends small packets");
     }
 }

@@ -61,16 +61,25 @@ fn page(mut row: Fields, mut domains: Vec<Fields>) -> Item {
     page
 }
 
-pub fn incidents(database: &Database, slugs: &Names) -> Result<Vec<Incident>> {
+pub fn incidents(
+    database: &Database,
+    slugs: &Names,
+    document: &mut Document,
+) -> Result<Vec<Incident>> {
     let utc = |text: &str| format!("{text}Z").parse::<Time>().ok();
     let incident = |(_, mut row): (u64, Fields)| {
         let created_at = row.read("created_date", utc).unwrap_or_default();
         let changed_at = row.read("last_updated_date", utc).unwrap_or(created_at);
-        // 1.23 takes an incident down by unpinning it.
-        let is_open = row.is_on("pin") && row.is_on("active");
+        let title = one_line(&row.text("title").unwrap_or_default());
+        let is_open = row.is_on("active");
+        if is_open && !row.is_on("pin") {
+            let reason = "it was unpinned, which withdraws it from Kuma's page";
+            document.note(Fate::LeftOut, Section::Incidents, &title, reason);
+            return None;
+        }
         Some(Incident {
             page: slugs.get(&row.number("status_page_id")?)?.clone(),
-            title: one_line(&row.text("title").unwrap_or_default()),
+            title,
             body: row.text("content").unwrap_or_default(),
             severity: match row.text("style").as_deref() {
                 Some("danger") => Severity::Danger,

@@ -124,9 +124,13 @@ impl<'a> Loom<'a> {
             return;
         }
         self.reach(start);
-        let changes = checks.iter().map(|check| (check.at.max(start), standing(check)));
-        let mut turns = [(start, self.standing.clone())].into_iter().chain(changes).collect_vec();
-        turns.push((end, None));
+        let before = self.standing.clone().filter(|it| it.0 != EventKind::Unknown);
+        let watched = self.watched(tally, checks, &before, start..end);
+        self.hold(watched.start, unwatched());
+        let changes = checks.iter().filter(|check| watched.end == end || check.at < watched.end);
+        let changes = changes.map(|check| (check.at.max(watched.start), standing(check)));
+        let mut turns = [(watched.start, before)].into_iter().chain(changes).collect_vec();
+        turns.push((watched.end, None));
         if !agree(&turns, tally) {
             turns = estimate(&turns, tally);
         }
@@ -134,11 +138,40 @@ impl<'a> Loom<'a> {
             self.hold(*until, standing.clone());
             self.standing.clone_from(standing);
         }
+        if watched.end < end {
+            self.standing = unwatched();
+            self.hold(end, unwatched());
+        }
+    }
+
+    /// All of `unit`, unless the tally has far too few checks for that. Then as long as they took,
+    /// around the changes of status.
+    fn watched(
+        &self,
+        tally: &Tally,
+        changes: &[Entry],
+        before: &Standing,
+        unit: Range<Time>,
+    ) -> Range<Time> {
+        let time_of = |count: u64| self.interval.saturating_mul(count as u32);
+        let (length, whole) = (time_of(tally.checks()), unit.end.since(unit.start));
+        if whole.saturating_sub(length) <= LEAST_GAP.max(whole / 4) {
+            return unit;
+        }
+        let lead = time_of(match before {
+            None => tally.up,
+            Some((EventKind::Maintenance, _)) => tally.maintenance,
+            Some(_) => tally.down,
+        });
+        let start = changes.first().zip(changes.last()).map_or(unit.start, |(first, last)| {
+            (first.at - lead).max(last.at + self.interval - length).min(first.at)
+        });
+        let start = start.min(unit.end - length).max(unit.start);
+        start..start + length
     }
 
     /// Carries the standing on to `time`, unless nobody was watching. Returns how far that was.
     fn reach(&mut self, time: Time) -> Duration {
-        let unwatched = || Some((EventKind::Unknown, UNWATCHED.into()));
         let Some(since) = self.woven_until else {
             if self.wanted.start == Time::EPOCH {
                 self.past.time = time..time;
@@ -166,6 +199,10 @@ impl<'a> Loom<'a> {
             _ => self.past.spans.push(Span { kind, time, message }),
         }
     }
+}
+
+fn unwatched() -> Standing {
+    Some((EventKind::Unknown, UNWATCHED.into()))
 }
 
 fn standing(check: &Entry) -> Standing {

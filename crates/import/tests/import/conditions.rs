@@ -1,4 +1,4 @@
-//! Gatus's verdict on a reply, beside that of a real check by the monitor that its condition became.
+//! Another tool's verdict on a reply, beside that of a real check by the monitor that its condition became.
 
 use std::collections::HashMap;
 use std::time::Duration;
@@ -9,7 +9,7 @@ use axum::http::StatusCode;
 use belfry_checks::{Checker, Settings};
 use belfry_domain::Time;
 use belfry_domain::check::Outcome;
-use belfry_import::{Fate, Section};
+use belfry_import::{Fate, Import, Section};
 use belfry_net::{Network, Policy};
 use serde_json::json;
 use url::Url;
@@ -69,18 +69,46 @@ async fn a_monitor_passes_and_fails_where_gatus_would() {
             let notes = import.document.notes();
             assert!(notes.iter().all(|it| it.fate == Fate::Changed), "{condition}: {notes:?}");
 
-            let monitors = import.document.section(Section::Monitors);
-            let mut fields = monitors[0].as_object().unwrap().clone();
-            fields.retain(|name, _| Settings::defaults().contains_key(name));
-            let settings = Settings::parse(fields).unwrap();
-            let check = checker.run(&settings, Duration::from_secs(20), Time::EPOCH).await;
-            let has_passed = check.outcome == Outcome::Passed;
-            assert_eq!(
-                has_passed,
-                passing.contains(reply),
-                "{condition} on {reply}: {}",
-                check.message
-            );
+            let (has_passed, message) = check(&checker, &import).await;
+            assert_eq!(has_passed, passing.contains(reply), "{condition} on {reply}: {message}");
         }
     }
+}
+
+/// A Kuma monitor's type, keyword, inversion, JSONata and expected value, and bodies as above.
+#[rustfmt::skip]
+const KUMA_CASES: &[(&str, &[&str], &[&str])] = &[
+    ("'keyword', 'Störung', 1, NULL, NULL", &["{}", r"<script>'St\u00f6rung'"], &["Störung", r#"{"a":"St\u00F6rung"}"#]),
+    (r#"'keyword', '"ok","b"', 0, NULL, NULL"#, &[r#"["ok", "b"]"#, r#"["ok","b"]"#], &[r#"["ok", "c"]"#]),
+    (r#"'keyword', '{"db":"ok"', 0, NULL, NULL"#, &[r#"{ "db": "ok" }"#], &[r#"{"db":"no"}"#]),
+    ("'keyword', 'a/b 👍', 0, NULL, NULL", &["a/b 👍", r#"["a\/b \ud83d\udc4d"]"#], &["a/b"]),
+    ("'json-query', NULL, 0, '$count(errors)', '0'", &["{}", r#"{"errors":[]}"#], &[r#"{"errors":[1]}"#, "oops"]),
+];
+
+#[tokio::test]
+async fn a_monitor_passes_and_fails_where_kuma_would() {
+    let address = belfry_testkit::serve(Router::new().fallback(reply)).await;
+    let checker = Checker::new(Network::new(Policy::default()));
+    for (row, passing, failing) in KUMA_CASES {
+        for reply in passing.iter().chain(*failing) {
+            let url =
+                Url::parse_with_params(&format!("http://{address}/"), [("reply", reply)]).unwrap();
+            let import = crate::kuma::import_of(&format!(
+                "INSERT INTO monitor (name, url, type, keyword, invert_keyword, json_path, expected_value)
+                 VALUES ('It', '{url}', {row})"
+            ));
+            let (has_passed, message) = check(&checker, &import).await;
+            assert_eq!(has_passed, passing.contains(reply), "{row} on {reply}: {message}");
+        }
+    }
+}
+
+/// Whether the first monitor passes, and its message.
+async fn check(checker: &Checker, import: &Import) -> (bool, String) {
+    let monitors = import.document.section(Section::Monitors);
+    let mut fields = monitors[0].as_object().unwrap().clone();
+    fields.retain(|name, _| Settings::defaults().contains_key(name));
+    let settings = Settings::parse(fields).unwrap();
+    let check = checker.run(&settings, Duration::from_secs(20), Time::EPOCH).await;
+    (check.outcome == Outcome::Passed, check.message)
 }

@@ -96,3 +96,12 @@ fn the_dashboard_becomes_a_page_that_is_public_only_if_it_was() {
     let private = read(&format!("{FILE}security: {{ basic: {{ username: ann }} }}"));
     assert_has(&private, Pages, "services", json!({ "published": false }));
 }
+
+#[test]
+fn a_refused_word_is_not_repeated() {
+    let import = crate::read(
+        "endpoints: [{ name: It, url: 'https://example.com', method: SEKRET x, conditions: ['[STATUS] == 200'] }]",
+    );
+    crate::assert_notes(&import, &["Left out: It: http_method: must be one of"]);
+    assert!(!crate::notes(&import).concat().to_uppercase().contains("SEKRET"));
+}

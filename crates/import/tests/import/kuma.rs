@@ -11,7 +11,7 @@ use serde_json::json;
 
 use crate::{assert_has, assert_notes};
 
-fn import_of(sql: &str) -> Import {
+pub fn import_of(sql: &str) -> Import {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("kuma.db");
     Kuma::create(&path).run(sql);
@@ -57,7 +57,6 @@ fn monitors_keep_their_meaning() {
         "Word",
         json!({
             "timeout_seconds": 20, "retries": 20, "proxy_url": "socks5h://ann:p%40ss%25@proxy.test:1080",
-            "assertions": [{ "source": "body", "operator": "matches", "expected": r#""db"\s*:\s*"ok""# }],
         }),
     );
     has("Path", json!({ "json_path": "$.a.b", "json_operator": "==", "json_expected": "1" }));
@@ -115,6 +114,63 @@ fn channels_and_windows_are_put_in_belfrys_terms() {
     assert_has(&import, Maintenance, "Once", json!({ "start_at": "2030-07-01T10:00:00.000Z" }));
     assert_has(&import, Maintenance, "Weekly", json!({ "weekdays": "7,3", "time_to": "03:00" }));
     assert_has(&import, Maintenance, "Monthly", json!({ "month_days": "10,last" }));
+}
+
+#[test]
+fn what_a_monitor_loses_is_listed() {
+    let import = import_of(
+        "
+        ALTER TABLE monitor ADD packet_size DEFAULT 56;
+        ALTER TABLE monitor ADD retry_only_on_status_code_failure DEFAULT 0;
+        INSERT INTO monitor (id, name, type, parent) VALUES (1, 'Data', 'group', NULL), (2, 'Mongo', 'mongodb', 1);
+        INSERT INTO monitor (name, type, hostname, packet_size) VALUES
+            ('Large', 'ping', 'example.com', 1472), ('Plain', 'ping', 'example.com', 56);
+        INSERT INTO monitor (name, type, url, json_path, expected_value, maxretries, retry_only_on_status_code_failure)
+        VALUES ('Hasty', 'json-query', 'https://example.com', 'status', 'ok', 3, 1),
+            ('Count', 'json-query', 'https://example.com', '$count(nodes)', '3', 0, 1);
+        ",
+    );
+    assert_notes(
+        &import,
+        &[
+            "Weaker: Data: it comes without its member `Mongo`",
+            "Weaker: Large: Belfry has no `packet_size`",
+            "Weaker: Hasty: Belfry has no `retry_only_on_status_code_failure`",
+            "Changed: Hasty: its path does not look into lists",
+            "Changed: Count: its `$count()`",
+        ],
+    );
+    let notes = crate::notes(&import).concat();
+    assert!(!notes.contains("Plain") && !notes.contains("Weaker: Count"), "{notes}");
+}
+
+#[test]
+fn a_discord_channel_keeps_its_thread_or_is_left_out() {
+    let import = import_of(
+        r#"
+        INSERT INTO notification (name, config)
+        SELECT column1, json_object('type', 'discord', 'discordChannelType', column2, 'threadId', column3,
+            'discordWebhookUrl', 'https://discord.com/api/webhooks/1/a')
+        FROM (VALUES ('Forum', 'createNewForumPost', ''), ('Thread', 'postToThread', '7'), ('Lost', 'postToThread', ''));
+        "#,
+    );
+    let url = "https://discord.com/api/webhooks/1/a?thread_id=7";
+    assert_has(&import, Channels, "Thread", json!({ "config": { "webhook_url": url } }));
+    assert_notes(&import, &["Left out: Forum: Belfry cannot start", "Left out: Lost: it names no"]);
+}
+
+#[test]
+fn a_withdrawn_incident_is_left_out() {
+    let import = import_of(
+        "
+        INSERT INTO status_page (slug, title) VALUES ('acme', 'Acme');
+        INSERT INTO incident (status_page_id, title, pin, active) VALUES
+            (1, 'Open', 1, 1), (1, 'Withdrawn', 0, 1), (1, 'Resolved', 0, 0);
+        ",
+    );
+    let incidents = import.incidents.iter().map(|it| (it.title.as_str(), it.resolved_at.is_some()));
+    assert_eq!(incidents.collect::<Vec<_>>(), [("Open", false), ("Resolved", true)]);
+    assert_notes(&import, &["Left out: Withdrawn: it was unpinned"]);
 }
 
 fn contents(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {

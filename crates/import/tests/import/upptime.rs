@@ -64,3 +64,19 @@ fn sites_keep_upptimes_defaults_and_name_what_they_lose() {
         ],
     );
 }
+
+#[test]
+fn a_page_is_published_only_if_the_file_shows_that_it_was_public() {
+    for (rest, is_public) in [
+        ("", false),
+        ("status-website: { name: Acme }", false),
+        ("status-website: { publish: false }", false),
+        ("status-website: { publish: true }\nskipGeneratingWebsite: true", false),
+        ("status-website: { publish: true }", true),
+    ] {
+        let import = read(&format!("sites: [{{ name: Payroll, url: example.com }}]\n{rest}"));
+        assert_has(&import, Pages, "services", json!({ "published": is_public }));
+        let is_listed = crate::notes(&import).concat().contains("services: it is not published");
+        assert_eq!(is_listed, !is_public, "{rest}");
+    }
+}

@@ -104,3 +104,23 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_few_failures_before_a_pause_are_no_outage_of_a_whole_day() {
+    for (status, down, no_data) in [
+        (
+            "iif(minute BETWEEN 1440 AND 2879, iif(minute BETWEEN 2000 AND 2009, 0, NULL), 1)",
+            10,
+            1430,
+        ),
+        ("iif(minute BETWEEN 1530 AND 2879, NULL, minute NOT BETWEEN 1520 AND 1529)", 10, 1350),
+        ("iif(minute BETWEEN 1450 AND 2879, NULL, minute NOT BETWEEN 1400 AND 1449)", 10, 1430),
+    ] {
+        for age in [5, 100] {
+            let minutes = minutes(&history(status, Some(age), Time::EPOCH..Time::MAX));
+            let is_close =
+                minutes[1][0].abs_diff(down) <= 1 && minutes[1][2].abs_diff(no_data) <= 1;
+            assert!(is_close && minutes[2] == [0, 0, 0], "{status}, {age}: {minutes:?}");
+        }
+    }
+}

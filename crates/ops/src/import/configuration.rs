@@ -55,9 +55,11 @@ async fn attempt(
         let (added, updated): (Vec<_>, Vec<_>) =
             plan.changes.into_iter().partition(|change| change.action == Deed::Create);
         if !options.overwrite && !updated.is_empty() {
-            let is_stranger =
-                |it: &&Change| it.fields.iter().any(|it| it == "target" || it == "monitor_type");
-            outcome.strangers.extend(updated.iter().filter(is_stranger).map(|it| it.name.clone()));
+            // Strangers go first, since others may differ only in referring to them.
+            let (strangers, others): (Vec<_>, Vec<_>) = updated.into_iter().partition(is_stranger);
+            outcome.strangers.extend(strangers.iter().map(|it| it.name.clone()));
+            document.disown(&outcome.strangers);
+            let updated = if strangers.is_empty() { others } else { strangers };
             let reason =
                 |it: &Change| format!("Belfry has one that differs in {}", it.fields.join(", "));
             let reasons: HashMap<_, _> =
@@ -72,4 +74,8 @@ async fn attempt(
         outcome.parts.push(Part { section, added, updated, unchanged: plan.unchanged });
     }
     Ok(true)
+}
+
+fn is_stranger(change: &Change) -> bool {
+    change.fields.iter().any(|it| matches!(it.as_str(), "target" | "monitor_type" | "push_token"))
 }

@@ -52,7 +52,9 @@ impl Ops {
         parts.retain(|part| !part.is_empty());
         let muted_until = mute(&mut cx, &parts, options).await?;
         let mut keys = import.history.as_ref().map(History::keys).unwrap_or_default();
-        keys.retain(|key| !strangers.contains(key));
+        keys.retain(|key| {
+            !strangers.contains(key) && !import.document.leaves_out(Section::Monitors, key)
+        });
         let wanted = history::wanted(&mut cx, keys).await?;
         let mut report = Report::new(&import, options.dry_run, parts, muted_until);
         cx.audit(&ABOUT, Done::new((), report.to_string())).await?;

@@ -1,4 +1,4 @@
-//! What an import brought, or would bring. It names things and fields, never a field's value.
+//! What an import brought, or would bring. It names things and fields, and holds no secret.
 
 use std::fmt;
 

@@ -18,9 +18,9 @@ const SETUP: &str = "
     INSERT INTO status_page (slug, title, description) VALUES ('acme', 'Acme', 'It is at 10.0.0.5');
     INSERT INTO `group` (status_page_id, name) VALUES (1, 'All');
     INSERT INTO monitor_group VALUES (1, 1, 1, 1), (2, 1, 1, 2), (3, 2, 1, 3);
-    INSERT INTO incident (status_page_id, title, content, created_date, last_updated_date, pin) VALUES
-        (1, 'Slow', 'It was.', '2020-01-01 10:00:00', '2020-01-01 11:00:00', 0),
-        (1, 'Leak', 'See 10.0.0.5', '2020-01-02 10:00:00', NULL, 1);
+    INSERT INTO incident (status_page_id, title, content, created_date, last_updated_date, pin, active) VALUES
+        (1, 'Slow', 'It was.', '2020-01-01 10:00:00', '2020-01-01 11:00:00', 0, 0),
+        (1, 'Leak', 'See 10.0.0.5', '2020-01-02 10:00:00', NULL, 1, 1);
     INSERT INTO maintenance (title, strategy, cron, duration) VALUES
         ('Fine', 'cron', '0 3 * * *', 600), ('Broken', 'cron', 'often', 600);";
 
@@ -153,4 +153,32 @@ async fn a_monitor_that_belfry_has_is_neither_changed_nor_muted_nor_given_anothe
 
     it.import(Options { overwrite: true, ..Options::default() }).await;
     assert_eq!(target().await, "https://shop.example.com");
+}
+
+#[tokio::test]
+async fn nothing_imported_refers_to_another_monitor_of_the_same_name() {
+    let it = Move::new().await;
+    it.kuma.run(
+        "INSERT INTO monitor (id, name, type) VALUES (3, 'Site', 'group');
+         UPDATE monitor SET parent = 3 WHERE name = 'Inner';
+         INSERT INTO monitor_maintenance VALUES (1, 1, 1), (2, 2, 1);",
+    );
+    for name in ["Shop", "Site"] {
+        let mine = json!({ "name": name, "target": "https://mine.example.com" });
+        it.belfry.call("create_monitor", mine).await;
+    }
+    let report = it.import(Options::default()).await;
+    let about_strangers =
+        report.findings.iter().filter(|it| it.reason.contains("comes without `S"));
+    let listed: Vec<_> = about_strangers.flat_map(|it| &it.names).collect();
+    assert_eq!(listed, ["Inner", "acme", "Fine"], "{report:?}");
+    let first = it.everything().await;
+    assert_eq!(first[0]["status_pages"][0]["sections"][0]["monitors"], json!(["Inner"]));
+    assert_eq!(first[0]["maintenance"][0]["monitors"], json!(["Inner"]));
+    assert!(first[0]["monitors"].as_array().unwrap().iter().all(|it| it["parent"].is_null()));
+
+    let again = it.import(Options::default()).await;
+    assert!(!again.changes_anything(), "{again:?}");
+    assert_eq!(names(&again, Fate::Kept), names(&report, Fate::Kept));
+    assert_eq!(it.everything().await, first);
 }
