@@ -11,9 +11,8 @@ use tokio_tungstenite::{WebSocketStream, client_async};
 
 use crate::process::{self, Process};
 
-const FLAGS: [&str; 8] = [
+const FLAGS: [&str; 7] = [
     "--headless",
-    "--no-sandbox",
     "--disable-gpu",
     "--disable-quic",
     "--no-first-run",
@@ -32,6 +31,8 @@ impl Chromium {
     pub async fn start() -> Result<Self> {
         let (folder, address) = (process::folder()?, process::free_address()?);
         let mut command = process::command("chromium");
+        // It will not start as root with its sandbox.
+        command.args(rustix::process::geteuid().is_root().then_some("--no-sandbox"));
         command.args(FLAGS).arg(format!("--remote-debugging-port={}", address.port()));
         command.arg(format!("--user-data-dir={}", folder.path().display())).arg("about:blank");
         let mut process = Process::start(command.env("HOME", folder.path()), folder.path())?;

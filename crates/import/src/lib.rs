@@ -33,7 +33,7 @@ pub use self::kuma::History;
 pub use self::variables::Lookup;
 
 /// In bytes. A database may have any size.
-const LARGEST_TEXT: u64 = 32 << 20;
+const LARGEST_TEXT: u64 = belfry_domain::document::LARGEST as u64;
 const SQLITE: &[u8] = b"SQLite format 3\0";
 
 word_enum! {

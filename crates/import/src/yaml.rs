@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use belfry_domain::document::{MOST_VALUES, has_too_many_values};
+use belfry_domain::document::{self, Unreadable};
 use serde::Deserialize;
 use serde::de::{DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::{Map, Value};
@@ -10,12 +10,7 @@ use serde_json::{Map, Value};
 use crate::{Error, Result};
 
 pub fn typed(text: &str) -> Result<Value> {
-    if has_too_many_values(text) {
-        return Err(Error::Content(format!("has more than {MOST_VALUES} values")));
-    }
-    serde_json::from_str(text)
-        .or_else(|_| serde_saphyr::from_str_with_options(text, options()))
-        .map_err(explain)
+    document::parse(text).map_err(explain)
 }
 
 /// With each number as the text that it was written in, so that `+1555` and `1.10` stay whole.
@@ -24,32 +19,11 @@ pub fn as_written(text: &str) -> Result<Value> {
     if !shape.is_object() {
         return Ok(shape);
     }
-    serde_saphyr::with_deserializer_from_str_with_options(text, options(), |from| {
-        Written(&shape).deserialize(from)
-    })
-    .map_err(explain)
+    document::read_with(text, Written(&shape)).map_err(explain)
 }
 
-fn options() -> serde_saphyr::Options {
-    serde_saphyr::options! {
-        strict_booleans: true,
-        leading_zero_numbers_as_strings: true,
-        // A snippet could quote a secret.
-        with_snippet: false,
-        budget: serde_saphyr::budget! {
-            max_depth: 32,
-            max_nodes: MOST_VALUES,
-            max_events: 2 * MOST_VALUES,
-            max_aliases: MOST_VALUES,
-            max_merge_keys: MOST_VALUES,
-            enforce_alias_anchor_ratio: false,
-        },
-    }
-}
-
-fn explain(error: serde_saphyr::Error) -> Error {
-    let reason = error.render_with_formatter(&serde_saphyr::UserMessageFormatter);
-    Error::Content(format!("is not valid YAML or JSON: {reason}"))
+fn explain(error: Unreadable) -> Error {
+    Error::Content(error.to_string())
 }
 
 /// Reads a node again, knowing from the first reading what it is.

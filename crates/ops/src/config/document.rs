@@ -1,28 +1,14 @@
 //! The document as text.
 
-use belfry_domain::Problems;
-use belfry_domain::document::{MOST_VALUES, has_too_many_values};
-use serde::de::DeserializeOwned;
+use belfry_domain::{Problems, document};
 use serde_json::{Map, Value};
 
 use super::Format;
 
-/// In bytes; room for some 200,000 monitors.
-pub const LARGEST: usize = 32 << 20;
-
 /// An object, whose sections are not yet checked.
 pub fn parse(text: &str) -> Result<Value, Problems> {
-    if text.len() > LARGEST {
-        return Err(Problems::one(
-            "",
-            format!("the document is larger than {} MiB", LARGEST >> 20),
-        ));
-    }
-    if has_too_many_values(text) {
-        return Err(Problems::one("", format!("the document has more than {MOST_VALUES} values")));
-    }
-    // JSON allows a few characters that YAML does not. Its mistakes are explained as YAML's.
-    match serde_json::from_str(text).or_else(|_| read(text))? {
+    let parsed = document::parse(text);
+    match parsed.map_err(|error| Problems::one("", format!("the document {error}")))? {
         Value::Null => Err(Problems::one("", "the document is empty")),
         document @ Value::Object(_) => Ok(document),
         _ => Err(Problems::one(
@@ -30,30 +16,6 @@ pub fn parse(text: &str) -> Result<Value, Problems> {
             "the document must be an object, with sections such as `monitors`",
         )),
     }
-}
-
-pub(super) fn read<T: DeserializeOwned>(text: &str) -> Result<T, Problems> {
-    let options = serde_saphyr::options! {
-        // So that `responder: off` is a word, and a PIN keeps its leading zero.
-        strict_booleans: true,
-        leading_zero_numbers_as_strings: true,
-        // A snippet could quote a secret.
-        with_snippet: false,
-        budget: serde_saphyr::budget! {
-            max_depth: 32,
-            max_nodes: MOST_VALUES,
-            max_events: 2 * MOST_VALUES,
-            max_aliases: MOST_VALUES,
-            max_merge_keys: MOST_VALUES,
-            max_total_scalar_bytes: 2 * LARGEST,
-            // One block of defaults shared by every monitor is ordinary.
-            enforce_alias_anchor_ratio: false,
-        },
-    };
-    serde_saphyr::from_str_with_options(text, options).map_err(|error| {
-        let reason = error.render_with_formatter(&serde_saphyr::UserMessageFormatter);
-        Problems::one("", format!("not valid YAML or JSON: {reason}"))
-    })
 }
 
 pub(super) fn write(document: &Map<String, Value>, format: Format) -> String {

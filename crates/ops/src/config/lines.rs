@@ -3,12 +3,10 @@
 
 use std::fmt;
 
-use belfry_domain::Problems;
+use belfry_domain::{Problems, document};
 use serde::de::{MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_saphyr::Spanned;
-
-use super::document;
 
 const MOST_SHOWN: usize = 20;
 

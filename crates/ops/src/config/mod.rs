@@ -19,7 +19,7 @@ use schemars::{JsonSchema, Schema, json_schema};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-pub use self::document::{LARGEST, parse};
+pub use self::document::parse;
 pub use self::lines::with_lines;
 pub use self::section::{Change, Deed, Plan};
 pub(crate) use self::section::{Section, items};
@@ -27,6 +27,7 @@ use crate::{
     About, Body, Command, Done, Entry, Error, File, Found, Operation, Query, Reading, Result,
     Writing,
 };
+pub use belfry_domain::document::LARGEST;
 
 pub fn operations() -> Vec<Entry> {
     vec![Entry::query::<ExportConfig>(), Entry::command::<ApplyConfig>()]

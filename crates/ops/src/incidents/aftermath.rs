@@ -65,7 +65,7 @@ impl Command for RetractIncident {
         let title = on_page(&mut cx.tx, page, id).await?.title;
         let marked = format!("{RETRACTED}{}", title.trim_start_matches(RETRACTED));
         let retraction = UpdateIncident {
-            title: Some(text::shorten(&marked, super::write::LONGEST_TITLE).into_owned()),
+            title: Some(text::shorten(&marked, super::fields::LONGEST_TITLE).into_owned()),
             severity: Some(Severity::Info),
             update: Some(NewUpdate {
                 status: Stage::Resolved,

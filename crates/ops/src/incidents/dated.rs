@@ -7,8 +7,8 @@ use belfry_domain::time::MINUTE;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::update::UpdatedIncident;
 use super::view::on_page;
-use super::write::UpdatedIncident;
 use super::{CreateIncident, IncidentView, UpdateIncident};
 use crate::{About, Command, Done, Error, Operation, Result, Writing};
 

@@ -1,19 +1,22 @@
 //! Incidents and their timelines. A person who writes into the responder's incident takes it over.
 
 mod aftermath;
+mod create;
 mod dated;
+mod delete;
+mod fields;
 mod read;
+mod update;
 mod view;
-mod write;
 
 pub use self::aftermath::{OutlinePostmortem, RetractIncident, TakeOverIncident};
+pub use self::create::CreateIncident;
 pub use self::dated::Dated;
+pub use self::delete::{DeleteIncident, DeleteUpdate};
+pub use self::fields::{AffectedChoice, severity_of};
 pub use self::read::{GetIncident, IncidentOnPage, ListIncidents, ListPageIncidents, ListUpdates};
+pub use self::update::{AddUpdate, EditIncident, NewUpdate, UpdateIncident};
 pub use self::view::{AffectedComponent, IncidentView, UpdateView};
-pub use self::write::{
-    AddUpdate, AffectedChoice, CreateIncident, DeleteIncident, DeleteUpdate, EditIncident,
-    NewUpdate, UpdateIncident, severity_of,
-};
 use crate::Entry;
 
 pub fn operations() -> Vec<Entry> {
