@@ -105,7 +105,9 @@ for (const [index, [name, connect]] of Object.entries(transports).entries()) {
       await refused("CreateTCPMonitor", { monitor: { ...port, public: true } }, /public: has no meaning/);
       await refused("CreateTCPMonitor", { monitor: { ...port, uri: "127.0.0.1" } }, /uri: /);
       const negated = [{ ...recordAssertions[0], comparator: "RECORD_COMPARATOR_NOT_EQUAL" }];
-      await refused("UpdateDNSMonitor", { id: dns.id, monitor: { recordAssertions: negated } }, /EQUAL or CONTAINS/);
+      await refused("UpdateDNSMonitor", { id: dns.id, monitor: { recordAssertions: negated } }, /any other with EQUAL/);
+      const partly = [{ record: "CNAME", target: "shop", comparator: "RECORD_COMPARATOR_CONTAINS" }];
+      await refused("UpdateDNSMonitor", { id: dns.id, monitor: { recordAssertions: partly } }, /any other with EQUAL/);
       for (const gone of [id, dns.id]) await call("DeleteMonitor", { id: gone });
       await refused("GetMonitor", { id }, /no monitor/, Code.NotFound);
     });

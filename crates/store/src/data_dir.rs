@@ -61,6 +61,17 @@ impl DataDir {
         Ok(read_or_make().map_err(at(&path))?.trim().to_owned())
     }
 
+    /// Under a name that nothing else has.
+    pub fn keep_a_copy(&self, name: &str) -> Result<PathBuf> {
+        let copy = || -> io::Result<_> {
+            let mut copy = NamedTempFile::with_prefix_in(format!("{name}.old-"), &self.0)?;
+            copy.write_all(&fs::read(self.file(name))?)?;
+            copy.as_file().sync_all()?;
+            Ok(copy.keep()?.1)
+        };
+        copy().map_err(at(&self.0))
+    }
+
     /// Held until the file is dropped or the process ends, however it ends.
     pub fn lock(&self) -> Result<File> {
         let path = self.file("lock");

@@ -37,10 +37,13 @@ pub struct StandIn {
     /// None stands for every monitor.
     muted: HashSet<Option<MonitorId>>,
     told_down: HashSet<MonitorId>,
+    /// The edit as of which it read the monitors.
+    edits: i64,
 }
 
 /// A monitor is down, or is no longer.
 pub struct Sighting {
+    pub id: MonitorId,
     pub name: String,
     pub failure: Option<String>,
     pub channels: Vec<ChannelId>,
@@ -48,6 +51,7 @@ pub struct Sighting {
 
 impl StandIn {
     pub async fn start_if_needed(ops: &Ops, board: &Arc<Board>) -> Result<Option<Self>, Failure> {
+        let edits = ops.store.changes().borrow().edits;
         let (mut db, now) = (ops.store.read().await?, ops.clock.now());
         if !is_needed(&mut db, board, now).await? {
             return Ok(None);
@@ -69,11 +73,22 @@ impl StandIn {
         }
         let scheduler = Scheduler::start(ops.network.clone(), ops.clock.clone())?;
         let (ops, board, (muted, told_down)) = (ops.clone(), board.clone(), <_>::default());
-        Ok(Some(Self { ops, board, scheduler, fleet, monitors, with_probes, muted, told_down }))
+        Ok(Some(Self {
+            ops,
+            board,
+            scheduler,
+            fleet,
+            monitors,
+            with_probes,
+            muted,
+            told_down,
+            edits,
+        }))
     }
 
     /// What changes within `span`. None once it is not needed.
     pub async fn watch(&mut self, span: Duration) -> Option<Vec<Sighting>> {
+        timeout(span, self.follow_edits()).await.unwrap_or_default();
         let (until, mut seen) = (Instant::now() + span, Vec::new());
         loop {
             let backlog = &mut self.fleet.backlog;
@@ -103,6 +118,15 @@ impl StandIn {
         }
     }
 
+    /// Writes may still work beside damage. If the monitors cannot be read again, it keeps those it has.
+    async fn follow_edits(&mut self) {
+        let is_current = self.ops.store.changes().borrow().edits == self.edits;
+        if !is_current && let Ok(Some(fresh)) = Self::start_if_needed(&self.ops, &self.board).await
+        {
+            *self = Self { told_down: std::mem::take(&mut self.told_down), ..fresh };
+        }
+    }
+
     /// It also follows what silences a monitor.
     async fn is_relieved(&mut self) -> Result<bool> {
         let (mut db, now) = (self.ops.store.read().await?, self.ops.clock.now());
@@ -125,7 +149,7 @@ impl StandIn {
             _ => return None,
         };
         let (name, channels) = self.monitors.get(&id)?.clone();
-        Some(Sighting { name, failure, channels })
+        Some(Sighting { id, name, failure, channels })
     }
 }
 

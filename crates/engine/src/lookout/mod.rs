@@ -5,12 +5,13 @@
 
 mod messenger;
 
+use std::collections::HashSet;
 use std::fs::File;
 use std::sync::Arc;
 use std::time::Duration;
 
 use belfry_domain::alert::{Alert, Event};
-use belfry_domain::id::ChannelId;
+use belfry_domain::id::{ChannelId, MonitorId};
 use belfry_domain::text::span;
 use belfry_ops::Ops;
 use itertools::Itertools;
@@ -39,6 +40,13 @@ pub async fn run(ops: Ops, board: Arc<Board>, stop: CancellationToken) -> Result
         () = stop.cancelled() => {}
     }
     Ok(())
+}
+
+/// What the stand-in has opened on a channel that pages.
+struct Page {
+    channel: ChannelId,
+    key: String,
+    still_down: HashSet<MonitorId>,
 }
 
 struct Lookout {
@@ -118,25 +126,38 @@ impl Lookout {
         );
         let (title, now) = (format!("Over: {TITLE}"), self.ops.clock.now());
         let over = |key| Alert::notice(Event::TroubleEnded, key, &title, &text, now);
-        pages.into_iter().for_each(|(channel, key)| self.messenger.tell(channel, over(key)));
+        pages.into_iter().for_each(|page| self.messenger.tell(page.channel, over(page.key)));
         self.messenger.tell_operators(&over(key));
     }
 
     /// Checks the monitors whenever the recorder cannot be relied on. `pages` gets those that it opens.
-    async fn stand_in(&self, pages: &mut Vec<(ChannelId, String)>) {
+    async fn stand_in(&self, pages: &mut Vec<Page>) {
         loop {
             if let Ok(Some(mut stand_in)) = StandIn::start_if_needed(&self.ops, &self.board).await {
                 tracing::warn!("checking without recording, until the database takes writes");
                 while let Some(sightings) = stand_in.watch(GATHERING).await {
                     pages.extend(self.tell_of(&sightings));
+                    self.close_recovered(pages, &sightings);
                 }
             }
             sleep(TICK).await;
         }
     }
 
+    fn close_recovered(&self, pages: &mut Vec<Page>, sightings: &[Sighting]) {
+        for Sighting { id, failure, .. } in sightings {
+            let opened = pages.iter_mut().filter(|_| failure.is_none());
+            opened.for_each(|page| _ = page.still_down.remove(id));
+        }
+        for Page { channel, key, .. } in pages.extract_if(.., |page| page.still_down.is_empty()) {
+            let (title, text) = ("Up again", "What was down has recovered.");
+            let over = Alert::notice(Event::TroubleEnded, key, title, text, self.ops.clock.now());
+            self.messenger.tell(channel, over);
+        }
+    }
+
     /// Returns the pages that this opens.
-    fn tell_of(&self, sightings: &[Sighting]) -> Vec<(ChannelId, String)> {
+    fn tell_of(&self, sightings: &[Sighting]) -> Vec<Page> {
         let now = self.ops.clock.now();
         let (key, mut pages) = (format!("unrecorded-{}", now.millis()), Vec::new());
         for sighting in sightings.iter().take(MOST_LISTED) {
@@ -150,7 +171,9 @@ impl Lookout {
                 if !is_bad {
                     continue;
                 }
-                pages.push((channel, key.clone()));
+                let down = sightings.iter().filter(|it| it.failure.is_some());
+                let still_down = down.map(|it| it.id).collect();
+                pages.push(Page { channel, key: key.clone(), still_down });
             }
             let title = match sightings.len() {
                 1 => headline(sightings[0]),

@@ -36,13 +36,11 @@ pub async fn incidents_of(db: &mut Db, stored: Vec<Stored>) -> Result<Vec<Incide
     let incident = |(id, it): Stored| {
         let mut updates = updates.remove(&id).unwrap_or_default();
         let stage = it.stage(updates.first().map(|update| update.stage));
-        updates.push(update(
-            None,
-            Stage::Investigating,
-            it.body,
-            it.created_at,
-            it.body_is_automatic,
-        ));
+        // One that opened at a later stage was never said to be investigated.
+        if !it.body.is_empty() || updates.last().is_none_or(|first| first.at > it.created_at) {
+            let (stage, automatic) = (Stage::Investigating, it.body_is_automatic);
+            updates.push(update(None, stage, it.body, it.created_at, automatic));
+        }
         Incident {
             id,
             title: it.title,

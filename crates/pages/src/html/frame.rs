@@ -82,11 +82,12 @@ impl<'a> Frame<'a> {
     /// "Resolved after …", or the stage of an open incident.
     pub fn outcome(&self, incident: &Incident) -> String {
         match incident.resolved_at {
-            Some(end) => {
+            // One that was written up afterwards does not say how long it took.
+            Some(end) if end > incident.started_at => {
                 let span = self.words.span(end.since(incident.started_at));
                 self.words.with("resolved-after", [("span", span)])
             }
-            None => self.words.stage(incident.stage),
+            _ => self.words.stage(incident.stage),
         }
     }
 

@@ -56,6 +56,11 @@ pub(super) async fn load(
     if options.secret_key.is_some() {
         return tx.commit().await;
     }
+    // The key that is there may be the only one to another database.
+    if DataDir::key_in(&options.data_dir).is_some_and(|old| old.expose() != key.expose()) {
+        let kept = store.data_dir().keep_a_copy(KEY_FILE)?;
+        tracing::warn!(file = %kept.display(), "the key that the backup's replaces is kept");
+    }
     // The key is on disk before the commit, so that only a rename is left to do after it.
     let key_file = store.data_dir().file(KEY_FILE);
     let mut staged = Staged::beside(&key_file).map_err(at(&key_file))?;

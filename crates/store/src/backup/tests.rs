@@ -82,6 +82,20 @@ async fn notes(store: &Store) -> Vec<Note> {
 }
 
 #[tokio::test]
+async fn a_key_that_a_restore_replaces_is_kept() {
+    let (origin, place) = (Place::here().await, Place::on_sqlite().await);
+    let (store, old_key) = (origin.open(MIGRATIONS).await.unwrap(), "ab".repeat(32));
+    write(&store, MIGRATIONS, &place.file("backup"), NEW).await.unwrap();
+    fs::write(place.file("secret.key"), &old_key).unwrap();
+
+    load(&place.options, MIGRATIONS, &place.file("backup"), false).await.unwrap();
+
+    let files = fs::read_dir(&place.options.data_dir).unwrap().map(|file| file.unwrap().path());
+    let kept = files.filter(|path| path.to_string_lossy().contains("secret.key.old-"));
+    assert_eq!(Vec::from_iter(kept.map(|path| fs::read_to_string(path).unwrap())), [old_key]);
+}
+
+#[tokio::test]
 async fn every_value_secret_and_id_goes_to_sqlite_and_back() {
     let (migrations, origin) = (and(NOTES), Place::here().await);
     let mut store = origin.open(&migrations).await.unwrap();

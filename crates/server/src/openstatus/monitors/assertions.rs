@@ -76,12 +76,9 @@ impl RecordAssertion {
     pub fn own(all: &[Self]) -> Result<Option<(&str, &str)>> {
         let reason = match all {
             [] => return Ok(None),
-            [it] => match it.comparator.as_str() {
-                "equal" if it.record.trim().eq_ignore_ascii_case("TXT") => {
-                    "must compare a TXT record with CONTAINS"
-                }
-                "equal" | "contains" => return Ok(Some((&it.record, &it.target))),
-                _ => "must compare with EQUAL or CONTAINS",
+            [it] => match (it.record.trim().eq_ignore_ascii_case("TXT"), it.comparator.as_str()) {
+                (true, "contains") | (false, "equal") => return Ok(Some((&it.record, &it.target))),
+                _ => "must compare a TXT record with CONTAINS, and any other with EQUAL",
             },
             _ => "must be at most one; add a monitor for each of the others",
         };

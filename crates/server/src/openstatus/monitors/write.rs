@@ -99,8 +99,13 @@ impl Wanted {
         if self.follow_redirects.is_some_and(|wanted| wanted != follows) {
             fields.insert("max_redirects".into(), json!(follows.then_some(0)));
         }
-        let has_fallback = old.is_none_or(|it| setting(it, "accepted_status_codes") == ACCEPTED);
-        if has_fallback && !self.status_code_assertions.is_empty() {
+        if !self.status_code_assertions.is_empty() {
+            let codes = old.map(|it| setting(it, "accepted_status_codes"));
+            if codes.is_some_and(|codes| codes.as_str().is_some_and(|it| it != ACCEPTED)) {
+                let reason = "would also have to agree with this monitor's accepted_status_codes, \
+                              which this API cannot show; change those over REST or in the web app";
+                return Err(Error::invalid("statusCodeAssertions", reason));
+            }
             fields.insert("accepted_status_codes".into(), Value::Null);
         }
         Ok(fields)

@@ -1,7 +1,7 @@
 //! A report's components. An impact stands until another is stated, or the report is resolved.
 
 use belfry_domain::id::ComponentId;
-use belfry_domain::incident::{Impact, Severity};
+use belfry_domain::incident::{Impact, Severity, Stage};
 use belfry_ops::incidents::{AffectedChoice, IncidentView, severity_of};
 use belfry_ops::{Error, Result};
 use itertools::Itertools;
@@ -51,6 +51,12 @@ impl Impacts {
 
     pub fn severity(&self) -> Option<Severity> {
         severity_of(self.0.iter().filter_map(|it| it.1))
+    }
+
+    /// None leaves it as it was. An open report whose components have all recovered is no outage.
+    pub fn severity_at(&self, stage: Stage) -> Option<Severity> {
+        let has_eased = stage != Stage::Resolved && !self.are_unstated();
+        self.severity().or(has_eased.then_some(Severity::Warning))
     }
 
     pub fn choices(&self) -> Option<Vec<AffectedChoice>> {

@@ -119,7 +119,7 @@ impl Composite for AddUpdate {
         let impacts = if status == Stage::Resolved { impacts.recovered() } else { impacts };
         let impacts = impacts.stating(self.component_impacts)?;
         let write = UpdateIncident {
-            severity: impacts.severity(),
+            severity: impacts.severity_at(status),
             components: impacts.choices(),
             update: Some(NewUpdate { status, body: message }),
             notify,
@@ -185,13 +185,14 @@ impl Composite for UpdateReport {
             let reason = "changes only with an update; use add_status_report_update";
             return Err(Error::invalid("status", reason));
         }
-        let components =
-            self.page_component_ids.and_then(|ids| Impacts::of(&old).only(ids).choices());
+        let impacts = self.page_component_ids.map(|ids| Impacts::of(&old).only(ids));
+        let components = impacts.as_ref().and_then(Impacts::choices);
+        let severity = impacts.and_then(|impacts| impacts.severity_at(old.status));
         if self.title.is_none() && components.is_none() {
             return Ok(Report::from(&old));
         }
         let unchanged = UpdateIncident::of(old.status_page_id, old.id);
-        let write = UpdateIncident { title: self.title, components, ..unchanged };
+        let write = UpdateIncident { title: self.title, components, severity, ..unchanged };
         Ok(Report::from(&cx.perform(write).await.map_err(renaming(NAMES))?.incident))
     }
 }

@@ -78,6 +78,20 @@ async fn a_refused_report_leaves_nothing_behind_and_an_accepted_one_is_audited_w
 }
 
 #[tokio::test]
+async fn a_report_that_is_written_up_afterwards_claims_no_investigation_and_no_duration() {
+    let api = Api::new().await;
+    let page = json!({ "slug": "acme", "title": "Acme", "published": true });
+    api.rest("POST /status-pages", page).await;
+    let report =
+        json!({ "title": "Errors", "status": "resolved", "message": "Over.", "pageId": 1 });
+    api.their_tool(&api.token, "create_status_report", report).await;
+
+    let page = api.send("", "GET /status/acme/incidents/1", &[], String::new()).await.text;
+    assert!(page.contains("Over."), "{page}");
+    assert!(!page.contains("Investigating") && !page.contains("Resolved after"), "{page}");
+}
+
+#[tokio::test]
 async fn connect_names_what_it_cannot_take() {
     let api = Api::new().await;
     let (list, delete) =
