@@ -36,7 +36,9 @@ pub async fn functions(bench: &Bench) -> Result<BTreeSet<String>> {
         let (calls, mut object) = (fs::read_to_string(folder.path().join("calls"))?, None);
         for line in calls.lines() {
             object = line.strip_prefix("ob=").or(object);
-            if let Some(found) = function.captures(line).filter(|_| object == own) {
+            // Those that are already linked together are in a section that it gives to no object.
+            let is_own = object == own || object == Some("???");
+            if let Some(found) = function.captures(line).filter(|_| is_own) {
                 functions.insert(found[1].chars().take(LONGEST_PREFIX).collect());
             }
         }
