@@ -145,6 +145,10 @@ impl Runtime for Board {
         self.live().latest.clone()
     }
 
+    fn response_ms(&self, monitor: MonitorId) -> Option<u32> {
+        self.live().latest.get(&monitor)?.response_ms
+    }
+
     fn latest_by_location(&self) -> LatestByLocation {
         self.live().by_location.clone()
     }

@@ -43,7 +43,12 @@ pub trait Runtime: Send + Sync {
         HashMap::new()
     }
 
-    /// The same for each location, of the monitors that a probe has checked.
+    /// Of one monitor's latest check.
+    fn response_ms(&self, _: MonitorId) -> Option<u32> {
+        None
+    }
+
+    /// [`Self::latest`] for each location, of the monitors that a probe has checked.
     fn latest_by_location(&self) -> LatestByLocation {
         LatestByLocation::default()
     }

@@ -42,6 +42,7 @@ CREATE TABLE deliveries (
 );
 CREATE INDEX deliveries_by_lane ON deliveries (lane_id, id);
 CREATE INDEX deliveries_queued ON deliveries (lane_id, id) WHERE state = 'queued';
+CREATE INDEX deliveries_unsent ON deliveries (lane_id, state, id) WHERE state <> 'sent';
 CREATE INDEX deliveries_by_key ON deliveries (lane_id, alert_key);
 CREATE INDEX deliveries_finished ON deliveries (finished_at) WHERE finished_at IS NOT NULL;
 

@@ -8,6 +8,7 @@ CREATE TABLE monitor_states (
     watched_since BIGINT,
     failing_place TEXT -- its host, address and dependencies, while it fails
 );
+CREATE INDEX monitors_not_up ON monitor_states (monitor_id) WHERE status <> 'up';
 CREATE INDEX failing_monitors ON monitor_states (monitor_id) WHERE failing_place IS NOT NULL;
 
 -- All that the status machine knows. It is apart so that lists of monitors read narrow rows.

@@ -75,14 +75,21 @@ impl Db {
 
     /// Read it from a snapshot. It does not touch the wide rows of those that are up.
     pub async fn census(&mut self) -> Result<Census> {
+        let total = self.monitor_count().await?;
+        let stated: usize = self.one("SELECT COUNT(*) FROM monitor_states", params![]).await?;
+        let mut sql = "SELECT monitor_id FROM monitor_states WHERE status <> 'up'
+                       UNION ALL SELECT id FROM monitors WHERE active = 0"
+            .to_owned();
+        if stated < total {
+            sql += " UNION ALL SELECT id FROM monitors
+                    WHERE NOT EXISTS (SELECT 1 FROM monitor_states WHERE monitor_id = id)";
+        }
+        let ids: Vec<MonitorId> = self.all(&sql, params![]).await?;
         let sql = format!(
-            "SELECT id, name, monitor_type, {STATUS} FROM {WITH_STATES} WHERE id IN (
-                 SELECT monitor_id FROM monitor_states WHERE status <> 'up'
-                 UNION ALL SELECT id FROM monitors WHERE active = 0
-                 UNION ALL SELECT id FROM monitors
-                 WHERE NOT EXISTS (SELECT 1 FROM monitor_states WHERE monitor_id = id))"
+            "SELECT id, name, monitor_type, {STATUS} FROM {WITH_STATES}
+             WHERE id IN (SELECT value FROM json_each($1))"
         );
-        Ok(Census { total: self.monitor_count().await?, not_up: self.all(&sql, params![]).await? })
+        Ok(Census { total, not_up: self.all(&sql, params![Json(ids)]).await? })
     }
 
     pub async fn count_of(&mut self, selection: &Selection<'_>) -> Result<usize> {

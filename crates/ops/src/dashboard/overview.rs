@@ -73,7 +73,7 @@ pub struct Row {
     pub tags: Vec<TagLink>,
     /// How many monitors belong to it.
     pub members: usize,
-    /// Of its latest check, on the node that runs the checks.
+    /// Of its latest check.
     pub response_ms: Option<u32>,
     /// Over the last 30 days.
     pub uptime_pct: Option<f64>,
@@ -175,7 +175,6 @@ async fn rows(cx: &mut Reading<'_>, ids: &[MonitorId]) -> Result<Vec<Row>> {
     let standings = cx.db.standings(ids).await?.into_iter();
     let mut standings: HashMap<_, _> = standings.map(|it| (it.0.id, it)).collect();
     let members = cx.db.member_counts(ids).await?;
-    let latest = cx.ops.runtime.latest();
 
     let first = now.floor(SLOT) - SLOT * (SLOTS - 1);
     let row = |id: &MonitorId| {
@@ -189,7 +188,7 @@ async fn rows(cx: &mut Reading<'_>, ids: &[MonitorId]) -> Result<Vec<Row>> {
             status: standing.status,
             tags: links.remove(id).unwrap_or_default().tags,
             members: members.get(id).copied().unwrap_or(0),
-            response_ms: latest.get(id).filter(|_| monitor.active).and_then(|it| it.response_ms),
+            response_ms: cx.ops.runtime.response_ms(*id).filter(|_| monitor.active),
             uptime_pct: timelines[id].over(since..now).percent(),
             recent: (0..SLOTS).map(|index| slot(first + SLOT * index)).collect(),
         })

@@ -55,10 +55,17 @@ impl Db {
         state: Option<DeliveryState>,
         slice: Slice,
     ) -> Result<Vec<Delivery>> {
-        let sql = "SELECT id, state, queued_at, finished_at, attempts, error, alert FROM deliveries
-                   WHERE lane_id = (SELECT id FROM lanes WHERE channel_id = $1)
-                   AND state = COALESCE($2, state) AND id < $3 ORDER BY id DESC LIMIT $4";
-        self.all(sql, params![channel, state, slice.after.unwrap_or(i64::MAX), slice.limit]).await
+        let test = match state {
+            None | Some(DeliveryState::Sent) => "state = COALESCE($2, state)",
+            // These are few, and have an index of their own.
+            Some(_) => "state = $2 AND state <> 'sent'",
+        };
+        let sql = format!(
+            "SELECT id, state, queued_at, finished_at, attempts, error, alert FROM deliveries
+             WHERE lane_id = (SELECT id FROM lanes WHERE channel_id = $1)
+             AND {test} AND id < $3 ORDER BY id DESC LIMIT $4"
+        );
+        self.all(&sql, params![channel, state, slice.after.unwrap_or(i64::MAX), slice.limit]).await
     }
 }
 

@@ -106,6 +106,30 @@ impl Db {
         self.daily_totals_by_location(monitor, since).await.map(together)
     }
 
+    /// [`Self::daily_totals`] of several monitors, reading the journal once.
+    pub async fn daily_totals_of(
+        &mut self,
+        ids: &[MonitorId],
+        since: Time,
+    ) -> Result<HashMap<MonitorId, BTreeMap<Time, Totals>>> {
+        let mut all = HashMap::new();
+        for &id in ids {
+            all.insert(id, together(self.packed_days(id, since).await?));
+        }
+        for shard in ids.iter().map(|id| keys::shard(*id)).unique().collect_vec() {
+            let sql = "SELECT checks FROM journal WHERE shard = $1";
+            let rows: Vec<Vec<u8>> = self.all(sql, params![shard]).await?;
+            for frame in rows.iter().flat_map(|row| codec::frames(row)) {
+                let (id, frame) = frame?;
+                if let Some(days) = all.get_mut(&id) {
+                    let entry = codec::entry(frame)?;
+                    days.entry(entry.at.floor(DAY)).or_default().add(&entry);
+                }
+            }
+        }
+        Ok(all)
+    }
+
     /// [`Self::hourly_totals_by_location`], with all locations together.
     pub async fn hourly_totals(
         &mut self,

@@ -57,6 +57,16 @@ impl Filter<'_> {
 }
 
 impl Db {
+    /// The monitors of these types, newest first. It reads only an index.
+    pub async fn monitors_of_types(&mut self, types: &[&str]) -> Result<Vec<MonitorId>> {
+        let (sql, mut ids) = ("SELECT id FROM monitors WHERE monitor_type = $1", Vec::new());
+        for name in types {
+            ids.extend(self.all::<MonitorId>(sql, params![*name]).await?);
+        }
+        ids.sort_by(|one, other| other.cmp(one));
+        Ok(ids)
+    }
+
     /// By ascending id.
     pub async fn find_monitors(
         &mut self,

@@ -1,5 +1,6 @@
 //! A monitor's settings, masked.
 
+use belfry_checks::MonitorType;
 use belfry_domain::id::{ChannelId, LocationId, MonitorId, TagId};
 use belfry_domain::monitor::Status;
 use belfry_domain::word::Word;
@@ -45,6 +46,13 @@ impl From<&MonitorView> for Basics {
     }
 }
 
+/// Newest first.
+async fn ids_of(cx: &mut Reading<'_>, is_listed: fn(&str) -> bool) -> Result<Vec<MonitorId>> {
+    let types = MonitorType::ALL.iter().map(|it| it.as_str()).filter(|it| is_listed(it));
+    let types = types.collect_vec();
+    Ok(cx.db.monitors_of_types(&types).await?)
+}
+
 async fn newest_first(cx: &mut Reading<'_>, ids: &[MonitorId]) -> Result<Vec<MonitorView>> {
     Ok(MonitorView::load_all(&mut cx.db, cx.actor, ids).await?.into_iter().rev().collect())
 }
@@ -74,7 +82,7 @@ impl Operation for ListMonitors {
 
 impl Query for ListMonitors {
     async fn run(self, cx: &mut Reading<'_>) -> Result<Self::Output> {
-        let ids = cx.db.monitor_labels().await?.iter().rev().map(|it| it.id).collect_vec();
+        let ids = ids_of(cx, |_| true).await?;
         let (ids, pagination) = page_of(&ids, self.page, self.per_page);
         let items = newest_first(cx, ids).await?.into_iter().map(|it| Listed {
             basics: Basics::from(&it),
@@ -206,8 +214,7 @@ pub async fn get(cx: &mut Reading<'_>, id: MonitorId) -> Result<Value> {
 }
 
 pub async fn list(cx: &mut Reading<'_>, part: Part) -> Result<Value> {
-    let labels = cx.db.monitor_labels().await?.into_iter().rev();
-    let ids = labels.filter(|it| Job::of(&it.monitor_type).is_some()).map(|it| it.id).collect_vec();
+    let ids = ids_of(cx, |monitor_type| Job::of(monitor_type).is_some()).await?;
     let monitors = newest_first(cx, part.of(&ids)).await?;
     let atlas = Atlas::load(&mut cx.db).await?;
     let mut reply = json!({ "totalSize": ids.len() });

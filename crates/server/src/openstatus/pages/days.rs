@@ -1,13 +1,15 @@
 //! Each component's last days: its checks day by day, and what happened to it.
 
 use belfry_domain::Time;
+use belfry_domain::history::Totals;
 use belfry_domain::id::{ComponentId, MonitorId, PageId};
 use belfry_domain::incident::Impact;
 use belfry_domain::status::EventKind;
 use belfry_domain::time::DAY;
-use belfry_ops::health::{GetUptime, ListEvents, UptimeDay};
+use belfry_ops::health::ListEvents;
 use belfry_ops::{Actor, Error, Limit, Ops, Query, Reading, Result};
 use belfry_pages::Snapshot;
+use belfry_store::history::Day;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -31,46 +33,49 @@ pub async fn summary(ops: &Ops, actor: &Actor, request: Request) -> Result<Value
     let Request { id, slug, component_ids: chosen, days } = request;
     let (page, snapshot) = Named { id, slug }.preview(ops, actor).await?;
     let mut cx = ops.reading(actor).await?;
-    let components = cx.db.components(page.id).await?;
+    let mut components = cx.db.components(page.id).await?;
     if let Some(id) = chosen.iter().find(|id| components.iter().all(|it| it.id != **id)) {
         return Err(Error::invalid("componentIds", format!("component {id} is not on the page")));
     }
 
     let days = days.0 as u32;
     let since = cx.now.floor(DAY) - DAY * (days - 1);
+    components.retain(|it| chosen.is_empty() || chosen.contains(&it.id));
+    let monitors = Vec::from_iter(components.iter().filter_map(|it| it.monitor_id));
+    let uptimes = cx.db.days_without_means(&monitors, days, cx.now).await?;
+    let totals = cx.db.daily_totals_of(&monitors, since).await?;
     let mut summaries = Vec::new();
     for component in &components {
-        if !chosen.is_empty() && !chosen.contains(&component.id) {
-            continue;
-        }
         let mut summary = json!(Component::from(component));
         let mut events = published(&snapshot, component.id, since);
         if let Some(id) = component.monitor_id {
-            let uptime = GetUptime { id, days: Some(days) }.run(&mut cx).await?;
-            summary["buckets"] = uptime.daily.iter().map(bucket).collect();
+            let buckets = uptimes[&id].iter().map(|day| bucket(day, totals[&id].get(&day.start)));
+            summary["buckets"] = buckets.collect();
             events.extend(outages(&mut cx, id, since).await?);
         }
         summary["componentId"] = json!(component.id);
         summary["events"] = events.into();
         summaries.push(summary);
     }
-    Ok(json!({ "components": summaries }))
+    // Moved in, since `json!` would copy every bucket.
+    Ok(Value::from_iter([("components", summaries)]))
 }
 
-fn bucket(day: &UptimeDay) -> Value {
-    let status = match &day.shares {
-        it if it.down_seconds > 0 => "down",
-        it if it.degraded_seconds > 0 => "degraded",
-        it if it.maintenance_seconds > 0 => "maintenance",
-        it if it.uptime_pct.is_some() => "operational",
+fn bucket(Day { start, uptime, .. }: &Day, totals: Option<&Totals>) -> Value {
+    let status = match uptime {
+        it if !it.down.is_zero() => "down",
+        it if !it.degraded.is_zero() => "degraded",
+        it if !it.maintenance.is_zero() => "maintenance",
+        it if it.percent().is_some() => "operational",
         _ => "empty",
     };
-    let error = day.pending + day.down;
+    let [ok, degraded, error] =
+        totals.map_or([0; 3], |it| [it.up, it.degraded, it.pending + it.down]);
     json!({
-        "day": format!("{}T00:00:00.000Z", day.day),
-        "count": day.up + day.degraded + error,
-        "ok": day.up,
-        "degraded": day.degraded,
+        "day": start,
+        "count": ok + degraded + error,
+        "ok": ok,
+        "degraded": degraded,
         "error": error,
         "status": status,
     })
