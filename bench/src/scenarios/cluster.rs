@@ -46,7 +46,8 @@ async fn measure(bench: &Bench, load: Load, database: &Database) -> Result<Vec<R
     let usage = || nodes.iter().map(|node| node.process.usage()).collect::<Result<Vec<_>>>();
     let (start, before, nodes_before) =
         (super::load::now(), Work::of(&mut postgres).await?, usage()?);
-    sleep(bench.window()).await;
+    // Checks are not spread evenly over their interval.
+    sleep(load.interval).await;
     let (end, after, nodes_after) = (super::load::now(), Work::of(&mut postgres).await?, usage()?);
     let [recorder, other] = [0, 1].map(|node| nodes_after[node].since(nodes_before[node]));
 

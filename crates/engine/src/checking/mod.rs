@@ -149,7 +149,8 @@ impl Recorder {
         let is_behind = reports.iter().any(|report| !self.fleet.is_active(report.monitor_id));
         if is_behind || self.followed != Some(edits) {
             self.follow_edits().await?;
-            self.followed = Some(edits);
+            // The first commit tells the other nodes, and uptime, that Belfry is watching again.
+            self.fleet.backlog.is_urgent |= self.followed.replace(edits).is_none();
         } else if self.maintenance_changes_at.is_some_and(|at| at <= now) {
             self.follow_maintenance().await?;
         }
