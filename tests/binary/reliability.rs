@@ -24,9 +24,10 @@ fn every_promise_names_a_test_and_every_test_named_exists() {
 
 /// In Rust, Python or JavaScript.
 fn defines_test(source: &str, name: &str) -> bool {
-    let is_marked = |(at, _)| {
-        let above: &str = source[..at].rsplit('\n').nth(1).unwrap_or_default();
-        above.contains("#[test") || above.contains("#[tokio::test")
+    let is_marked = |(at, _): (usize, _)| {
+        let above = str::rsplit(&source[..at], '\n').skip(1).map(str::trim_start);
+        let mut attributes = above.take_while(|line| line.starts_with("#["));
+        attributes.any(|line| line.starts_with("#[test") || line.starts_with("#[tokio::test"))
     };
     source.match_indices(&format!("fn {name}(")).any(is_marked)
         || (name.starts_with("test_") && source.contains(&format!("def {name}(")))

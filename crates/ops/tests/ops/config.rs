@@ -106,7 +106,7 @@ async fn a_mistake_names_its_field_and_line_and_changes_nothing() {
         ),
         ("monitor: []", "monitor: is not a known section"),
         ("version: 2", "version: must be 1, written just so (line 3)"),
-        ("  - name: [B", "not valid YAML or JSON"),
+        ("  - name: [B", "the document is not valid YAML or JSON"),
     ] {
         let refusal =
             it.refusal("apply_config", json!({ "document": SHOP.to_owned() + rest })).await;
