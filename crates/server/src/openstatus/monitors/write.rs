@@ -100,8 +100,8 @@ impl Wanted {
             fields.insert("max_redirects".into(), json!(follows.then_some(0)));
         }
         if !self.status_code_assertions.is_empty() {
-            let codes = old.map(|it| setting(it, "accepted_status_codes"));
-            if codes.is_some_and(|codes| codes.as_str().is_some_and(|it| it != ACCEPTED)) {
+            let codes = old.and_then(|it| it.settings.0.get("accepted_status_codes"));
+            if codes.is_some_and(|codes| codes != ACCEPTED) {
                 let reason = "would also have to agree with this monitor's accepted_status_codes, \
                               which this API cannot show; change those over REST or in the web app";
                 return Err(Error::invalid("statusCodeAssertions", reason));
