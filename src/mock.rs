@@ -33,7 +33,8 @@ impl Args {
         let http = network.http(Chooser::Operator);
         let secret = data::secret("WEBHOOK_SECRET").unwrap_or_default();
         let request = http.post(&self.webhook_url).header("x-webhook-secret", secret.expose());
-        let reply = http.send(request.json(&event)).await.context("cannot reach WEBHOOK_URL")?;
+        let reply =
+            http.send(request.json(&event)).await.context("cannot reach the webhook's URL")?;
         println!("{} {}", reply.status, reply.text());
         ensure!(reply.status != 401, "the event was refused; check WEBHOOK_SECRET");
         ensure!(reply.status.is_success(), "the event was refused with {}", reply.status);

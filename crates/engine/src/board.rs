@@ -26,6 +26,7 @@ const LONGEST_WAIT_FOR_REPORTS: Duration = Duration::from_secs(2);
 const LOOK_AGAIN: Duration = Duration::from_millis(50);
 /// How long connections that have been waiting get to come in, once they can.
 const CATCHING_UP: Duration = Duration::from_secs(5);
+const SHORTAGE_REMEMBERED: Duration = Duration::from_secs(8);
 
 pub struct Board {
     store: Store,
@@ -86,6 +87,11 @@ impl Board {
 
     pub fn note_deafness(&self) {
         *locked(&self.deaf_at) = Some(Instant::now());
+    }
+
+    /// For long enough that a recorder which the shortage ended has been started again.
+    pub fn was_short_of_descriptors(&self) -> bool {
+        locked(&self.deaf_at).is_some_and(|at| at.elapsed() < SHORTAGE_REMEMBERED)
     }
 
     /// The time up to which every push is in the inbox, so that silence may be judged. None just

@@ -19,6 +19,7 @@ use std::time::Duration;
 
 use belfry_domain::Time;
 use belfry_domain::history::SERVER;
+use belfry_domain::status::Trouble;
 use belfry_ops::Ops;
 use belfry_store::states::StoredReport;
 use belfry_store::{Json, Lease};
@@ -159,6 +160,9 @@ impl Recorder {
         for StoredReport { id, monitor_id, report: Json(report) } in reports {
             self.fleet.take_report(monitor_id, report, self.ops.clock.now());
             self.taken_reports.push(id);
+        }
+        if self.board.was_short_of_descriptors() {
+            self.fleet.troubles.feel(Trouble::Sockets, now);
         }
         if let Some(jump) = jump {
             self.fleet.follow_jump(jump);
