@@ -112,7 +112,7 @@ impl Running {
     }
 
     pub fn signal(&self, signal: Signal) {
-        kill_process(Pid::from_raw(self.child.id().unwrap() as i32).unwrap(), signal).unwrap();
+        kill_process(self.pid(), signal).unwrap();
     }
 
     /// As `kill -9` does.
@@ -122,7 +122,7 @@ impl Running {
 
     /// Asks it to stop, as a service manager does.
     pub async fn stop(mut self) -> ExitStatus {
-        kill_process(self.pid(), Signal::TERM).unwrap();
+        self.signal(Signal::TERM);
         self.child.wait().await.unwrap()
     }
 
