@@ -10,7 +10,7 @@ use belfry_checks::{Checker, Mode, MonitorType, Settings};
 use belfry_domain::Check;
 use belfry_domain::check::{Outcome, Phase};
 use belfry_domain::diagnosis::Diagnosis;
-use belfry_domain::text::{shorten, span};
+use belfry_domain::text::{one_line, shorten, span};
 use belfry_domain::word::Word;
 use belfry_net::{Clock, Endpoint, Network};
 use serde_json::{Map, Value, json};
@@ -160,8 +160,7 @@ fn as_text(settings: &Settings, check: &Check) -> Result<String, std::fmt::Error
         };
         format!("{} from {}, {verb} {distance}", it.subject, it.issuer)
     });
-    let body = check.detail.as_ref().and_then(|detail| detail.body.as_deref());
-    let body = body.map(|body| body.split_whitespace().collect::<Vec<_>>().join(" "));
+    let body = check.detail.as_ref().and_then(|detail| detail.body.as_deref()).map(one_line);
     for (label, fact) in [
         ("status", check.status_code.map(|code| code.to_string())),
         ("address", check.seen.address.map(|address| address.to_string())),

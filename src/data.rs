@@ -3,12 +3,13 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use belfry_domain::Secret;
 use belfry_net::{Clock, Network, Policy};
 use belfry_ops::Ops;
 use belfry_ops::runtime::Stopped;
 use belfry_store::{Options, Store};
+use tempfile::TempDir;
 
 #[derive(clap::Args)]
 #[group(id = "data")]
@@ -27,8 +28,23 @@ impl Args {
         }
     }
 
-    pub fn exists(&self) -> bool {
+    fn exists(&self) -> bool {
         self.data_dir.exists() || self.options().database_url.is_some()
+    }
+
+    /// For a command that has nothing to do on new data, so that a mistyped folder is not made.
+    pub fn existing(&self) -> Result<&Self> {
+        ensure!(self.exists(), "there is no data in {}; set DATA_DIR", self.data_dir.display());
+        Ok(self)
+    }
+
+    /// So that looking at a file leaves no data folder behind. Keep what it returns until the end.
+    pub fn borrow_if_new(&mut self) -> Result<Option<TempDir>> {
+        let scratch = (!self.exists()).then(tempfile::tempdir).transpose()?;
+        if let Some(scratch) = &scratch {
+            self.data_dir = scratch.path().to_owned();
+        }
+        Ok(scratch)
     }
 
     pub async fn open(&self) -> Result<Store> {

@@ -34,11 +34,7 @@ impl Args {
     pub async fn run(mut self) -> Result<()> {
         let import = Import::read(&self.file, &|name| std::env::var(name).ok())
             .map_err(|error| anyhow!("{} {error}", self.file.display()))?;
-        // Looking at a file must not leave a data folder behind.
-        let scratch = (self.dry_run && !self.data.exists()).then(tempfile::tempdir).transpose()?;
-        if let Some(scratch) = &scratch {
-            self.data.data_dir = scratch.path().to_owned();
-        }
+        let _scratch = self.dry_run.then(|| self.data.borrow_if_new()).transpose()?;
         let Self { dry_run, overwrite, mute: muted_days, .. } = self;
         let bar = ProgressBar::no_length().with_style(ProgressStyle::with_template(BAR)?);
         let show = |Progress { done, total }| {

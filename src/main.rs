@@ -12,6 +12,7 @@ mod file;
 mod import;
 mod listening;
 mod logging;
+mod memory;
 mod mock;
 mod model;
 mod network;
@@ -26,7 +27,7 @@ mod user;
 use std::io::{ErrorKind, Write, stdout};
 use std::process::ExitCode;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use clap::{Parser, Subcommand};
 use rustix::process::Signal;
 use tokio::signal::unix::{SignalKind, signal};
@@ -84,6 +85,7 @@ enum Command {
 }
 
 fn main() -> ExitCode {
+    memory::return_large_blocks();
     run().unwrap_or_else(|error| {
         eprintln!("belfry: {}", explain(&error));
         ExitCode::FAILURE
@@ -130,18 +132,18 @@ impl Command {
 }
 
 fn read_dotenv() -> Result<()> {
-    let text = file::read(".env", file::LARGEST_SETTING).map_err(dotenvy::Error::Io);
-    match text.and_then(|text| dotenvy::from_read(text.as_slice())) {
-        Err(error) if error.not_found() => Ok(()),
-        // The library's message quotes the line, which may hold a secret.
-        Err(dotenvy::Error::LineParse(line, _)) => {
-            let name = line.split_once('=').map_or("a variable", |(name, _)| name.trim());
-            bail!(
-                ".env: cannot read the line for {name}; write NAME=value, and quote a value with spaces"
-            )
+    let text = match file::read(".env", file::LARGEST_SETTING) {
+        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(()),
+        text => text.context("cannot read .env")?,
+    };
+    match dotenvy::from_read(text.as_slice()) {
+        // The library's message quotes part of the line, which may be a secret.
+        Err(dotenvy::Error::LineParse(part, _)) => {
+            let (text, part) = (String::from_utf8_lossy(&text), part.lines().next().unwrap_or(""));
+            let line = 1 + text.lines().take_while(|line| !line.contains(part.trim())).count();
+            bail!(".env: cannot read line {line}; write NAME=value, and quote a value with spaces")
         }
-        Err(error) => bail!("cannot read .env: {error}"),
-        Ok(()) => Ok(()),
+        outcome => outcome.context("cannot read .env"),
     }
 }
 

@@ -28,14 +28,14 @@ pub struct Args {
 impl Args {
     pub async fn run(self) -> Result<()> {
         let event = self.invent();
-        println!("{}", serde_json::to_string_pretty(&event)?);
+        crate::print(&(serde_json::to_string_pretty(&event)? + "\n"))?;
         let network = self.network.network();
         let http = network.http(Chooser::Operator);
         let secret = data::secret("WEBHOOK_SECRET").unwrap_or_default();
         let request = http.post(&self.webhook_url).header("x-webhook-secret", secret.expose());
         let reply =
             http.send(request.json(&event)).await.context("cannot reach the webhook's URL")?;
-        println!("{} {}", reply.status, reply.text());
+        crate::print(&format!("{} {}\n", reply.status, reply.text()))?;
         ensure!(reply.status != 401, "the event was refused; check WEBHOOK_SECRET");
         ensure!(reply.status.is_success(), "the event was refused with {}", reply.status);
         Ok(())

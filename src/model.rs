@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use belfry_domain::{Address, Secret};
+use belfry_domain::Address;
 use belfry_net::Network;
 use belfry_responder::model::{Api, Settings};
 use belfry_responder::words::Author;
@@ -49,7 +49,7 @@ impl ModelArgs {
     }
 
     fn settings(&self) -> Settings {
-        let key = |name| Secret::new(std::env::var(name).unwrap_or_default().trim());
+        let key = |name| crate::data::secret(name).unwrap_or_default();
         Settings {
             model: self.agent_model.clone().unwrap_or_default(),
             base_url: Address::new(self.agent_base_url.as_deref().unwrap_or_default()),

@@ -41,14 +41,13 @@ impl Command {
         let folder = export.out.unwrap_or_else(|| export.slug.into());
         let count = write(&snapshot, &folder)
             .with_context(|| format!("cannot write into {}", folder.display()))?;
-        println!("Wrote {count} files to {}", folder.display());
-        Ok(())
+        crate::print(&format!("Wrote {count} files to {}\n", folder.display()))
     }
 }
 
 impl Export {
     async fn snapshot(&self) -> Result<Snapshot> {
-        let (ops, slug) = (self.data.ops().await?, &self.slug);
+        let (ops, slug) = (self.data.existing()?.ops().await?, &self.slug);
         let page = ops.store.read().await?.page_by_slug(slug).await?;
         let page = page.with_context(|| format!("there is no status page {slug}"))?;
         let publication = ops.publication(page.id, Reach::Everything, "http://localhost").await?;

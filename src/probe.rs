@@ -71,7 +71,7 @@ async fn exchange(request: RequestBuilder) -> Result<Vec<u8>, Setback> {
     Err(match (status, error["error"]["message"].as_str()) {
         (StatusCode::UNAUTHORIZED, Some(_)) => Setback::Unauthorized,
         (StatusCode::BAD_REQUEST, Some(reason)) => Setback::Refused(reason.into()),
-        (StatusCode::PAYLOAD_TOO_LARGE, _) => Setback::Refused(format!("the reply is {status}")),
+        (StatusCode::PAYLOAD_TOO_LARGE, _) => Setback::TooLarge,
         (_, Some(reason)) => Setback::Passing(reason.into()),
         (_, None) => Setback::Passing(format!("the reply is {status}")),
     })

@@ -7,6 +7,7 @@ use belfry_domain::time::DAY;
 use belfry_ops::Actor;
 use belfry_ops::tokens::{CreateToken, RevokeToken};
 use belfry_store::Slice;
+use belfry_store::access::Token;
 
 use crate::data;
 
@@ -48,18 +49,18 @@ pub struct Create {
 impl Command {
     pub async fn run(self) -> Result<()> {
         match self {
-            Self::Create(create) => println!("{}", create.run().await?),
+            Self::Create(create) => crate::print(&format!("{}\n", create.run().await?))?,
             Self::List(data) => {
-                for (id, token) in data.open().await?.read().await?.tokens(Slice::ALL).await? {
+                let store = data.existing()?.open().await?;
+                for (id, token) in store.read().await?.tokens(Slice::ALL).await? {
                     let end = token.expires_at.map_or("never".into(), |end| end.to_string());
-                    println!(
-                        "{id}\t{}…\t{}\texpires {end}\t{}",
-                        token.prefix, token.scope, token.name
-                    );
+                    let Token { prefix, scope, name, .. } = token;
+                    crate::print(&format!("{id}\t{prefix}…\t{scope}\texpires {end}\t{name}\n"))?;
                 }
             }
             Self::Revoke { id, data } => {
-                data.ops().await?.command(&Actor::local(), RevokeToken { id: TokenId(id) }).await?;
+                let ops = data.existing()?.ops().await?;
+                ops.command(&Actor::local(), RevokeToken { id: TokenId(id) }).await?;
             }
         }
         Ok(())

@@ -24,17 +24,22 @@ pub enum Command {
 
 impl Command {
     pub async fn run(self) -> Result<()> {
-        match self {
+        let text = match self {
             Self::List(data) => {
-                for user in data.open().await?.read().await?.users(Slice::ALL).await? {
-                    println!("{}\t{}\t{}", user.id, user.role, user.username);
-                }
+                let users = data.existing()?.open().await?.read().await?.users(Slice::ALL).await?;
+                users
+                    .iter()
+                    .map(|it| format!("{}\t{}\t{}\n", it.id, it.role, it.username))
+                    .collect()
             }
             Self::ResetPassword { username, remove_second_factor, data } => {
-                let reset = ResetPassword { username, remove_second_factor };
-                println!("{}", data.ops().await?.command(&Actor::local(), reset).await?.expose());
+                let (ops, reset) = (
+                    data.existing()?.ops().await?,
+                    ResetPassword { username, remove_second_factor },
+                );
+                format!("{}\n", ops.command(&Actor::local(), reset).await?.expose())
             }
-        }
-        Ok(())
+        };
+        crate::print(&text)
     }
 }

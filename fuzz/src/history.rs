@@ -1,7 +1,6 @@
 //! A damaged check is an error and not a crash, and what can be read survives packing.
 //!
-//! Totals are left out. Most of their bytes are read by the sketch library, whose sums overflow on
-//! made-up ones.
+//! Totals are left out. Their checksum is verified before the sketch library reads them.
 
 use belfry_domain::history::{Entry, EntryResult};
 use belfry_domain::id::MonitorId;
@@ -22,9 +21,10 @@ fn journal(row: &[u8]) {
     repack(frames.flat_map(|(_, frame)| codec::entry(frame)).collect());
 }
 
-/// Compressed here, since the fuzzer cannot see into the compressor.
+/// Wrapped here, since the fuzzer cannot see into the compressor or guess a checksum.
 fn pack(plain: &[u8]) {
-    repack(codec::unpack(&zstd::bulk::compress(plain, 1).unwrap()).unwrap_or_default());
+    let packed = codec::with_checksum(zstd::bulk::compress(plain, 1).unwrap());
+    repack(codec::unpack(&packed).unwrap_or_default());
 }
 
 fn repack(mut entries: Vec<Entry>) {
@@ -34,7 +34,8 @@ fn repack(mut entries: Vec<Entry>) {
 fn seeds() -> Vec<Vec<u8>> {
     let mut row = Vec::new();
     sample().iter().for_each(|entry| codec::append(&mut row, MonitorId(1), entry));
-    let plain = zstd::decode_all(&codec::pack(&mut sample())[..]).unwrap();
+    let packed = codec::pack(&mut sample());
+    let plain = zstd::decode_all(&packed[..packed.len() - 4]).unwrap();
     vec![choosing(0, row), choosing(1, plain)]
 }
 

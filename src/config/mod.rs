@@ -98,11 +98,7 @@ impl Apply {
                 Err(problems) => Err(file.locate(problems)),
             }
         } else {
-            // Looking at a file must not leave a data folder behind.
-            let scratch = tempfile::tempdir()?;
-            if dry_run && !self.place.data.exists() {
-                self.place.data.data_dir = scratch.path().to_owned();
-            }
+            let _scratch = dry_run.then(|| self.place.data.borrow_if_new()).transpose()?;
             let apply = ApplyConfig { mode, dry_run, confirm, ..file.merge() };
             self.place.data.ops().await?.command(&Actor::local(), apply).await
         };
@@ -122,14 +118,8 @@ impl Export {
             let query = json!({ "format": format, "secrets": secrets });
             return Ok(send(remote.request(Method::GET, "/api/v1/config").query(&query)).await??);
         }
-        if !place.data.exists() {
-            bail!(
-                "there is no data in {}; set DATA_DIR, or give --url",
-                place.data.data_dir.display()
-            );
-        }
         let export = ExportConfig { format, secrets, download: false };
-        Ok(place.data.ops().await?.query(&Actor::local(), export).await?.text())
+        Ok(place.data.existing()?.ops().await?.query(&Actor::local(), export).await?.text())
     }
 }
 

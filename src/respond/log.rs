@@ -1,7 +1,5 @@
 //! `belfry respond log`: what the responder said, and why.
 
-use std::io::{self, ErrorKind, Write};
-
 use anyhow::Result;
 use belfry_ops::responder::RunView;
 use belfry_store::Slice;
@@ -25,7 +23,7 @@ pub struct Args {
 
 impl Args {
     pub async fn run(self) -> Result<()> {
-        let mut db = self.data.open().await?.read().await?;
+        let mut db = self.data.existing()?.open().await?.read().await?;
         let mut ids = Vec::new();
         for platform in [REAL, MOCK] {
             let runs = db.runs(platform, None, Slice { after: None, limit: self.limit }).await?;
@@ -44,10 +42,7 @@ impl Args {
             } else {
                 describe(&run, &workings, platform == MOCK)
             };
-            match writeln!(io::stdout(), "{text}") {
-                Err(error) if error.kind() == ErrorKind::BrokenPipe => break,
-                written => written?,
-            }
+            crate::print(&format!("{text}\n"))?;
         }
         Ok(())
     }

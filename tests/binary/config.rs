@@ -41,6 +41,27 @@ async fn a_file_saved_on_windows_takes_its_secret_from_dotenv() {
 }
 
 #[tokio::test]
+async fn a_mistake_in_dotenv_is_told_by_its_line_and_never_quoted() {
+    let it = Installation::new().await;
+    for line in ["URL=postgres://ann:hunter2@db/?options=-c a=b", "KEY='hunter2", "hunter2 x"] {
+        it.write(".env", &format!("# Keys\nA=b\n{line}\nB=c\n"));
+        let said = it.run(&["token", "list"], &[]).await.stderr;
+        assert!(said.contains("cannot read line 3;") && !said.contains("hunter2"), "{said}");
+    }
+}
+
+#[tokio::test]
+async fn a_command_that_needs_data_does_not_make_a_mistyped_folder() {
+    let it = Installation::on_sqlite().await;
+    for command in ["config export", "user list", "token list", "page export a", "respond log"] {
+        let args = Vec::from_iter(command.split(' '));
+        let said = it.run(&args, &[("DATA_DIR", "dta")]).await.stderr;
+        assert!(said.contains("there is no data in dta"), "{command}: {said}");
+        assert!(!it.folder().join("dta").exists());
+    }
+}
+
+#[tokio::test]
 async fn a_server_is_configured_from_afar_with_the_files_own_lines_and_variables() {
     let (there, here) = (Installation::new().await, Installation::new().await);
     let (server, token) = (there.start(&[], &[]).await, there.token("write").await);

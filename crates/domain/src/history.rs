@@ -145,10 +145,13 @@ impl Totals {
         (self.answered() > 0).then(|| means.into())
     }
 
-    /// Within 1% of a response time at that rank; exact at 0 and 1.
+    /// Within 1% of the least time that this share of answers did not exceed; exact at the ends.
     pub fn quantile_ms(&self, quantile: f64) -> Option<u32> {
-        let sketch = &self.response_times.0;
-        let estimate = sketch.quantile(quantile).ok()??;
+        let (sketch, count) = (&self.response_times.0, self.answered() as f64);
+        // The library rounds a rank down, which would hide the slowest of a few from every percentile.
+        let rank = (quantile * count).ceil();
+        let share = if rank <= 1.0 { 0.0 } else { ((rank - 0.5) / (count - 1.0)).min(1.0) };
+        let estimate = sketch.quantile(share).ok()??;
         Some(estimate.clamp(sketch.min()?, sketch.max()?).round() as u32)
     }
 }
@@ -251,12 +254,6 @@ impl Serialize for Sketch {
 impl<'de> Deserialize<'de> for Sketch {
     fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
         let bytes = <&[u8]>::deserialize(from)?;
-        let sketch = DDSketch::from_java_bytes(bytes).map_err(serde::de::Error::custom)?;
-        // Merging and quantiles rely on both.
-        let is_alike = Self::default().0.merge(&sketch).is_ok();
-        match is_alike && sketch.min() <= sketch.max() {
-            true => Ok(Self(sketch)),
-            false => Err(serde::de::Error::custom("the response times are damaged")),
-        }
+        DDSketch::from_java_bytes(bytes).map(Self).map_err(serde::de::Error::custom)
     }
 }

@@ -8,6 +8,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use crate::id::MonitorId;
+use crate::monitor::Status;
 use crate::time::{DAY, MINUTE};
 use crate::{Cause, Time, word_enum};
 
@@ -53,6 +54,17 @@ word_enum! {
 }
 
 impl Condition {
+    /// None until the retries have decided.
+    pub fn of(status: Status) -> Option<Self> {
+        match status {
+            Status::Up => Some(Self::Well),
+            Status::Degraded => Some(Self::Degraded),
+            Status::Down => Some(Self::Down),
+            Status::Unknown | Status::Maintenance | Status::Paused => Some(Self::Unobserved),
+            Status::Pending => None,
+        }
+    }
+
     pub fn is_failing(self) -> bool {
         self >= Self::Degraded
     }

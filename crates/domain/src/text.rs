@@ -1,8 +1,9 @@
-//! Shaping text for operators.
+//! Shaping text for operators, and comparing what they type.
 
 use std::borrow::Cow;
 use std::time::Duration;
 
+use icu_normalizer::ComposingNormalizer;
 use itertools::Itertools;
 
 /// At most `limit` characters, ending in an ellipsis if any were cut.
@@ -13,9 +14,25 @@ pub fn shorten(text: &str, limit: usize) -> Cow<'_, str> {
     text.chars().take(limit.saturating_sub(1)).chain(['…']).take(limit).collect()
 }
 
+/// [Shortened](shorten), with a space for each control character.
+pub fn printable(text: &str, limit: usize) -> String {
+    shorten(text, limit).replace(char::is_control, " ")
+}
+
+/// As it stands between the quotes of a JSON string.
+pub fn json_escaped(text: &str) -> String {
+    let quoted = serde_json::Value::from(text).to_string();
+    quoted[1..quoted.len() - 1].to_owned()
+}
+
 /// With single spaces, and nothing that a terminal would act on.
 pub fn one_line(text: &str) -> String {
     text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|it| !it.is_empty()).join(" ")
+}
+
+/// A name without what depends on who typed it: letter case, spacing, and how accents are encoded.
+pub fn loosely(name: &str) -> String {
+    ComposingNormalizer::new_nfkc().normalize(name).to_lowercase().split_whitespace().join(" ")
 }
 
 /// A span in its two largest units: `45 s`, `3 min 5 s`, `2 h`, `1 d 4 h`.

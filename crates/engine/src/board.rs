@@ -15,6 +15,7 @@ use tokio::sync::Notify;
 use tokio::time::{Instant, timeout};
 use tokio_util::sync::CancellationToken;
 
+use crate::bookmark::Remaining;
 use crate::pushes::Unstored;
 use crate::scheduler::Round;
 use crate::supervisor::Loops;
@@ -56,6 +57,11 @@ impl Live {
     pub fn note(&mut self, id: MonitorId, entry: &Entry, latest: Latest) {
         self.by_location.note(id, entry);
         self.latest.insert(id, latest);
+    }
+
+    pub fn keep_only(&mut self, remaining: &Remaining) {
+        self.latest.retain(|id, _| remaining.has(*id));
+        self.by_location.0.retain(|id, _| remaining.has(*id));
     }
 }
 

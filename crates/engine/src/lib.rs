@@ -4,6 +4,7 @@
 //! where things stand, exactly as after a crash.
 
 mod board;
+mod bookmark;
 mod checking;
 mod clock;
 mod deliver;

@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 use belfry_domain::Time;
 use belfry_domain::check::{Certificate, Expiring};
-use belfry_domain::text::shorten;
+use belfry_domain::text;
 use x509_parser::prelude::{GeneralName, X509Certificate, X509Name};
 
 use crate::random::digest;
@@ -61,5 +61,5 @@ pub(crate) fn short_name(name: &X509Name) -> String {
 }
 
 fn printable(name: &str) -> String {
-    shorten(name, LONGEST_NAME).replace(char::is_control, " ")
+    text::printable(name, LONGEST_NAME)
 }

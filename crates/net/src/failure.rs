@@ -36,6 +36,14 @@ impl Failure {
         Self { message: format!("{context}: {}", self.message), ..self }
     }
 
+    /// For trouble with something that Belfry looks through, which says nothing of the target.
+    pub fn on_the_way(self) -> Self {
+        match self.outcome.cause() {
+            Some(_) => Self::blind(Blindness::Fault, self.message),
+            None => self,
+        }
+    }
+
     /// Explains an error of any protocol on a connection by what lies beneath it.
     pub fn of_exchange(error: &(dyn Error + 'static)) -> Self {
         let known = causes(error).find_map(|cause| {

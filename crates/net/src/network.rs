@@ -2,17 +2,15 @@
 
 use std::net::{IpAddr, SocketAddr};
 use std::sync::{Arc, OnceLock};
-use std::time::Duration;
 
 use belfry_domain::Cause;
 use belfry_domain::check::{Blindness, Outcome};
 use hickory_resolver::lookup::Lookup;
 use hickory_resolver::proto::rr::RecordType;
-use tokio::net::TcpStream;
-use tokio::time::{Instant, timeout_at};
+use tokio::time::Instant;
 
 use crate::dns::Dns;
-use crate::{Chooser, Endpoint, Failure, Family, Host, Outbound, Policy, race};
+use crate::{Chooser, Failure, Family, Host, Outbound, Policy};
 
 /// Cheap to clone.
 #[derive(Clone)]
@@ -47,19 +45,6 @@ impl Network {
         // The client gets a handle of its own, since this one would hold itself alive.
         self.outbound[chooser as usize]
             .get_or_init(|| Outbound::new(Self::with_dns(self.policy, self.dns.clone()), chooser))
-    }
-
-    /// Resolves `endpoint` and connects to it, all within `limit`.
-    pub async fn dial(
-        &self,
-        endpoint: &Endpoint,
-        chooser: Chooser,
-        limit: Duration,
-    ) -> Result<TcpStream, Failure> {
-        let deadline = Instant::now() + limit;
-        let addresses = self.resolve(&endpoint.host, chooser, Family::Auto, deadline).await?;
-        let late = |_| Failure::new(Cause::ConnectTimeout, format!("{endpoint} did not answer"));
-        timeout_at(deadline, race(&addresses, endpoint.port, &mut None)).await.map_err(late)?
     }
 
     /// The permitted addresses of `host`, at least one, in the order to try them.

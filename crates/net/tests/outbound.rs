@@ -4,9 +4,10 @@ use std::net::SocketAddr;
 use std::time::Duration;
 
 use belfry_domain::{Cause, Time};
-use belfry_net::{Chooser, Endpoint, Failure, Network, Policy, Reply};
+use belfry_net::{Chooser, Failure, Family, Host, Network, Policy, Reply};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpListener;
+use tokio::time::Instant;
 
 /// Answers one request, and then holds the connection open.
 async fn answering(reply: String) -> SocketAddr {
@@ -37,10 +38,11 @@ async fn a_visitor_cannot_reach_loopback_by_any_spelling_but_an_operator_can() {
     let server = answering("HTTP/1.1 204 X\r\n\r\n".into()).await;
     for host in ["127.0.0.1", "localhost", "2130706433", "0x7f.1", "[::ffff:127.0.0.1]"] {
         assert!(get(server, Chooser::Visitor, host).await.unwrap_err().is_refusal(), "{host}");
-        let endpoint = Endpoint::parse(host, Some(server.port())).unwrap();
-        let dialled =
-            network(server).dial(&endpoint, Chooser::Visitor, Duration::from_secs(20)).await;
-        assert!(dialled.unwrap_err().is_refusal(), "{host}");
+        let (name, deadline) =
+            (Host::parse(host).unwrap(), Instant::now() + Duration::from_secs(20));
+        let resolved =
+            network(server).resolve(&name, Chooser::Visitor, Family::Auto, deadline).await;
+        assert!(resolved.unwrap_err().is_refusal(), "{host}");
     }
     assert_eq!(get(server, Chooser::Operator, "localhost").await.unwrap().status, 204);
 }

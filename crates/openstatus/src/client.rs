@@ -1,10 +1,13 @@
 //! The three ways of calling OpenStatus, with each failure sorted by whether the call may have had
 //! an effect. Its MCP server keeps no session, so a tool call is one request with no handshake.
 
+use std::collections::HashMap;
 use std::convert::Infallible;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use belfry_domain::check::Outcome;
+use belfry_domain::id::PageId;
 use belfry_domain::secret::scrub;
 use belfry_domain::text::shorten;
 use belfry_domain::{Cause, Secret};
@@ -18,7 +21,7 @@ use serde_json::{Value, json};
 use sse_stream::SseStream;
 use url::Url;
 
-use crate::wire::{List, WhoAmI};
+use crate::wire::{List, Maintenance, WhoAmI};
 
 pub(crate) const CALL_TIMEOUT: Duration = Duration::from_secs(10);
 const LONGEST_ERROR: usize = 300;
@@ -31,6 +34,8 @@ pub struct Client {
     key: HeaderValue,
     http: Outbound,
     pub(crate) clock: Clock,
+    /// Each page's as last read, so that a read that fails ends no maintenance.
+    pub(crate) maintenances: Arc<Mutex<HashMap<PageId, Vec<Maintenance>>>>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -63,7 +68,8 @@ impl Client {
         let mut key =
             HeaderValue::from_str(key.expose().trim()).map_err(|_| InvalidSetting::Key)?;
         key.set_sensitive(true);
-        Ok(Self { root, key, http: network.http(Chooser::Operator).clone(), clock })
+        let http = network.http(Chooser::Operator).clone();
+        Ok(Self { root, key, http, clock, maintenances: Arc::default() })
     }
 
     pub async fn credentials(&self) -> Result<Credentials, PlatformError> {

@@ -1,7 +1,8 @@
 //! Every operation, once: its input, output, permission, validation and audit.
 //!
-//! REST, MCP, the command line and the responder all come through [`Ops`], and no operation's
-//! logic depends on which of them called. [`catalogue`] lists them all.
+//! REST, MCP, the command line and the responder all come through [`Ops`], and the door
+//! decides only two things: MCP is shown no push token, and the responder is no person.
+//! [`catalogue`] lists them all.
 
 pub mod alerts;
 pub mod audit;

@@ -6,9 +6,9 @@ use std::fmt;
 
 use belfry_domain::Problems;
 use belfry_domain::id::{ChannelId, MonitorId};
+use belfry_domain::text::loosely;
 use belfry_store::Db;
 use belfry_store::monitors::Label;
-use icu_normalizer::ComposingNormalizer;
 use itertools::Itertools;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
@@ -45,11 +45,6 @@ impl JsonSchema for Reference {
     fn json_schema(_: &mut SchemaGenerator) -> Schema {
         json_schema!({ "anyOf": [{ "type": "integer" }, { "type": "string" }] })
     }
-}
-
-/// A name without what depends on who typed it: letter case, spacing, and how accents are encoded.
-pub(crate) fn loosely(name: &str) -> String {
-    ComposingNormalizer::new_nfkc().normalize(name).to_lowercase().split_whitespace().join(" ")
 }
 
 /// Finds things of one kind by id or by name.
@@ -112,8 +107,7 @@ impl<Id: Copy + Into<i64>> Directory<Id> {
     }
 }
 
-/// Enough monitors for a [`Directory`] to find these. An id or a key needs only its own, so the
-/// usual edit does not read them all.
+/// Enough monitors for a [`Directory`] to find these, by ascending id. The usual edit needs few.
 pub(crate) async fn labels_for(db: &mut Db, references: Vec<&Reference>) -> Result<Vec<Label>> {
     let references = references.into_iter().unique().collect_vec();
     if references.len() > MOST_LOOKED_UP_SINGLY {
@@ -123,13 +117,16 @@ pub(crate) async fn labels_for(db: &mut Db, references: Vec<&Reference>) -> Resu
     for reference in references {
         match reference {
             Reference::Id(id) => labels.extend(db.monitor_label(MonitorId(*id)).await?),
-            Reference::Name(name) => match db.monitor_label_by_key(name.trim()).await? {
-                Some(label) => labels.push(label),
-                None => return Ok(db.monitor_labels().await?),
-            },
+            Reference::Name(name) => labels.extend(db.monitor_labels_called(name.trim()).await?),
         }
     }
-    Ok(labels)
+    Ok(labels.into_iter().sorted_by_key(|it| it.id).dedup_by(|a, b| a.id == b.id).collect())
+}
+
+/// [`labels_for`] these names or keys.
+pub(crate) async fn labels_called(db: &mut Db, names: Vec<&str>) -> Result<Vec<Label>> {
+    let references = names.into_iter().map(|name| Reference::Name(name.into())).collect_vec();
+    labels_for(db, references.iter().collect()).await
 }
 
 impl Directory<MonitorId> {

@@ -9,7 +9,13 @@ use serde::{Deserialize, Serialize};
 use url::Url;
 
 use crate::sign_in::Proxies;
-use crate::{About, Command, Done, Entry, Operation, Patch, Query, Reading, Result, Writing};
+use crate::{About, Command, Done, Entry, Operation, Ops, Patch, Query, Reading, Result, Writing};
+
+impl Ops {
+    pub async fn public_url(&self) -> Result<Option<String>> {
+        Ok(Settings::load(&mut self.store.read().await?).await?.public_url)
+    }
+}
 
 pub fn operations() -> Vec<Entry> {
     vec![Entry::query::<GetSettings>(), Entry::command::<UpdateSettings>()]

@@ -145,9 +145,14 @@ impl Command for RevokeToken {
 /// What is kept of a `token` that a configuration document chose.
 pub(crate) fn chosen_digest(token: &Secret) -> Result<[u8; 32], Problems> {
     let token = token.expose().trim();
+    check_chosen("token", token, 24).map(|()| random::digest(token))
+}
+
+/// A token that a person chose must be long enough, and fit in a URL as it is.
+pub(crate) fn check_chosen(field: &str, token: &str, shortest: usize) -> Result<(), Problems> {
     let is_plain = token.bytes().all(|it| it.is_ascii_alphanumeric() || b"-_".contains(&it));
-    if !is_plain || !(24..=128).contains(&token.len()) {
-        return Err(Problems::one("token", "must be 24 to 128 letters, digits, - or _"));
+    if is_plain && (shortest..=128).contains(&token.len()) {
+        return Ok(());
     }
-    Ok(random::digest(token))
+    Err(Problems::one(field, format!("must be {shortest} to 128 letters, digits, - or _")))
 }

@@ -3,7 +3,7 @@
 use askama::Template;
 use belfry_domain::check::Expiring;
 use belfry_domain::id::ComponentId;
-use belfry_domain::text::shorten;
+use belfry_domain::text::printable;
 
 use crate::snapshot::{Page, State};
 use crate::verdict::Verdict;
@@ -75,7 +75,7 @@ impl Badge {
     }
 
     pub fn labelled(self, label: &str) -> Self {
-        let label = shorten(label, LONGEST_LABEL).replace(char::is_control, " ");
+        let label = printable(label, LONGEST_LABEL);
         Self { label, ..self }
     }
 

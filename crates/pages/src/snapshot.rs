@@ -187,8 +187,18 @@ impl Section {
 impl Incident {
     /// The worst that it has been: as its components say, or else as its severity does.
     pub(crate) fn impact(&self) -> Impact {
+        self.worst_stated().unwrap_or(self.severity.into())
+    }
+
+    /// What it adds to its page's state. Impacts that it states are in its components' states, as
+    /// they are now.
+    pub(crate) fn impact_beyond_components(&self) -> Impact {
+        self.worst_stated().map_or(self.severity.into(), |_| Impact::Operational)
+    }
+
+    fn worst_stated(&self) -> Option<Impact> {
         let stated = self.affected.iter().filter_map(|affected| affected.worst_impact).max();
-        stated.filter(|impact| *impact > Impact::Operational).unwrap_or(self.severity.into())
+        stated.filter(|impact| *impact > Impact::Operational)
     }
 }
 

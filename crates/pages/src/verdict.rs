@@ -25,7 +25,7 @@ impl Verdict {
         let names = worst.iter().map(|component| component.name.as_str()).collect_vec();
         let state = worst.first().map(|component| component.state);
         let troubles = snapshot.open_incidents().filter(|it| it.severity != Severity::Success);
-        let impacts = troubles.map(|incident| incident.impact()).collect_vec();
+        let impacts = troubles.map(|incident| incident.impact_beyond_components()).collect_vec();
         let is_maintained = snapshot.maintenance.iter().any(|it| it.is_running(snapshot.taken_at));
 
         let naming = |state: State| Self {
@@ -34,7 +34,11 @@ impl Verdict {
         };
         let plainly = |state, key| Self { state: Some(state), sentence: words.get(key) };
         match (state, impacts.iter().max()) {
-            (Some(state), _) if state >= State::Degraded => naming(state),
+            (Some(state), impact)
+                if state >= State::Degraded && impact.is_none_or(|it| state >= (*it).into()) =>
+            {
+                naming(state)
+            }
             (_, Some(&impact)) => Self {
                 state: (impact > Impact::Operational).then_some(impact.into()),
                 sentence: words.with("headline-incidents", [("count", impacts.len())]),

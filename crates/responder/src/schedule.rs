@@ -18,6 +18,9 @@ use crate::{Error, Responder};
 const LONGEST_GATHER: Duration = Duration::from_secs(5);
 /// However many signals arrive, the platform is asked where they belong no more often than this.
 const ROUTE_EVERY: Duration = Duration::from_millis(500);
+/// After an edit, pages take turns this far apart, so that they do not hold up the next edit. All
+/// have had theirs within [`LONGEST_GATHER`].
+const BETWEEN_PAGES: Duration = Duration::from_millis(50);
 /// Seconds from the start of a failed try to the next. The last repeats.
 const RETRIES: [u64; 6] = [1, 2, 4, 8, 15, 30];
 const PAGES_AT_ONCE: usize = 16;
@@ -93,8 +96,12 @@ impl Schedule {
         let now = Instant::now();
         if is_for_all {
             let known = store.read().await?.pages_with_ledgers(key).await?;
-            for page in placements.iter().map(|(page, _)| *page).chain(known) {
-                self.no_later_than(page, now);
+            let pages: BTreeSet<_> =
+                placements.iter().map(|(page, _)| *page).chain(known).collect();
+            let gap = BETWEEN_PAGES.min(LONGEST_GATHER / pages.len().max(1) as u32);
+            let gap = self.edits.map_or(Duration::ZERO, |_| gap);
+            for (turn, page) in (0..).zip(pages) {
+                self.no_later_than(page, now + gap * turn);
             }
         }
         let pages: HashMap<MonitorId, _> =

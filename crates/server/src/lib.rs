@@ -10,6 +10,7 @@ mod openstatus;
 pub mod public;
 mod rest;
 pub mod runtime;
+mod sender;
 pub mod web;
 
 use std::sync::Arc;

@@ -3,6 +3,7 @@ CREATE TABLE monitors (
     key TEXT NOT NULL UNIQUE, -- what a configuration document knows it by; a rename keeps it
     revision BIGINT NOT NULL, -- the change sequence at its last edit
     name TEXT NOT NULL,
+    name_key {bytes} NOT NULL, -- to find and sort it by; both engines order bytes alike
     description TEXT NOT NULL,
     monitor_type TEXT NOT NULL,
     target TEXT NOT NULL, -- masked
@@ -21,7 +22,8 @@ CREATE TABLE monitors (
     sealed {bytes} NOT NULL -- the type's settings and the push token
 );
 CREATE INDEX monitors_by_revision ON monitors (revision, id);
-CREATE INDEX monitors_in_order ON monitors (sort_order, substr(search_text, 1, 60), id);
+CREATE INDEX monitors_in_order ON monitors (sort_order, name_key, id);
+CREATE INDEX monitors_by_name ON monitors (name_key);
 CREATE INDEX monitors_by_type ON monitors (monitor_type, id);
 CREATE INDEX paused_monitors ON monitors (id) WHERE active = 0;
 CREATE INDEX monitors_by_parent ON monitors (parent_id) WHERE parent_id IS NOT NULL;

@@ -53,20 +53,29 @@ pub struct Selection<'a> {
     pub group: Option<MonitorId>,
 }
 
-/// As the index `monitors_in_order` has it. The text starts with the name in lower case.
-const ORDER: &str = "sort_order, substr(search_text, 1, 60), id";
+/// As the index `monitors_in_order` has it.
+const ORDER: &str = "sort_order, name_key, id";
 
 impl Selection<'_> {
-    /// What follows FROM, and its `$1` to `$6`, the last of which is `more`.
-    fn source(&self, more: Param<'static>) -> (String, Vec<Param<'static>>) {
-        let (tests, values) = Filter { status: None, ..self.filter }.tests();
-        let group = if self.group.is_some() { "parent_id = $5" } else { "1 = 1" };
-        let values = values.into_iter().chain(row![self.group]).chain([more]);
-        (format!("monitors WHERE {group}{tests}"), values.collect())
+    pub fn is_everything(&self) -> bool {
+        let Filter { monitor_type, tag, text, .. } = self.filter;
+        self.group.is_none() && monitor_type.or(tag).or(text).is_none()
     }
 }
 
 impl Db {
+    /// What follows FROM, and its `$1` to `$6`, the last of which is `more`.
+    async fn selected(
+        &mut self,
+        selection: &Selection<'_>,
+        more: Param<'static>,
+    ) -> Result<(String, Vec<Param<'static>>)> {
+        let (tests, values) = self.tests(&Filter { status: None, ..selection.filter }).await?;
+        let group = if selection.group.is_some() { "parent_id = $5" } else { "1 = 1" };
+        let values = values.into_iter().chain(row![selection.group]).chain([more]);
+        Ok((format!("monitors WHERE {group}{tests}"), values.collect()))
+    }
+
     /// Every monitor, in no order.
     pub async fn lines(&mut self) -> Result<Vec<Line>> {
         let sql = format!("SELECT id, name, monitor_type, {STATUS} FROM {WITH_STATES}");
@@ -93,7 +102,7 @@ impl Db {
     }
 
     pub async fn count_of(&mut self, selection: &Selection<'_>) -> Result<usize> {
-        let (source, values) = selection.source(i64::null());
+        let (source, values) = self.selected(selection, i64::null()).await?;
         self.one(&format!("SELECT COUNT(*) FROM {source}"), &values).await
     }
 
@@ -103,7 +112,7 @@ impl Db {
         selection: &Selection<'_>,
         count: usize,
     ) -> Result<Vec<MonitorId>> {
-        let (source, values) = selection.source(count.to_owned_sql());
+        let (source, values) = self.selected(selection, count.to_owned_sql()).await?;
         self.all(&format!("SELECT id FROM {source} ORDER BY {ORDER} LIMIT $6"), &values).await
     }
 
@@ -113,7 +122,7 @@ impl Db {
         selection: &Selection<'_>,
         ids: &[MonitorId],
     ) -> Result<Vec<MonitorId>> {
-        let (source, values) = selection.source(Json(ids).to_owned_sql());
+        let (source, values) = self.selected(selection, Json(ids).to_owned_sql()).await?;
         let sql = format!(
             "SELECT id FROM {source} AND id IN (SELECT value FROM json_each($6)) ORDER BY {ORDER}"
         );

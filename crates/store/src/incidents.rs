@@ -102,6 +102,18 @@ impl Db {
         self.all(&sql, params![Json(ids)]).await
     }
 
+    pub async fn incidents_created_at(
+        &mut self,
+        page: PageId,
+        at: Time,
+    ) -> Result<Vec<(IncidentId, Incident)>> {
+        let sql = format!(
+            "SELECT id, {} FROM incidents WHERE page_id = $1 AND created_at = $2 ORDER BY id DESC",
+            Incident::COLUMNS
+        );
+        self.all(&sql, params![page, at]).await
+    }
+
     /// Newest first: those that have been open since `since`, and the latest fifty in any case.
     pub async fn incidents_since(
         &mut self,

@@ -1,6 +1,6 @@
 //! Maintenance windows, and the monitors that they cover.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use belfry_domain::Time;
 use belfry_domain::id::{MonitorId, PageId, WindowId};
@@ -34,14 +34,23 @@ impl Db {
         &mut self,
         windows: &[WindowId],
     ) -> Result<Vec<(WindowId, MonitorId)>> {
-        let sql = "WITH RECURSIVE covered (window_id, monitor_id) AS (
-                       SELECT window_id, monitor_id FROM window_monitors
-                       WHERE window_id IN (SELECT value FROM json_each($1))
-                       UNION
-                       SELECT window_id, id FROM covered JOIN monitors ON parent_id = monitor_id
-                   )
-                   SELECT window_id, monitor_id FROM covered ORDER BY window_id, monitor_id";
-        self.all(sql, params![Json(windows)]).await
+        // Not one recursive query, for which PostgreSQL reads every monitor.
+        let sql = "SELECT window_id, monitor_id FROM window_monitors
+                   WHERE window_id IN (SELECT value FROM json_each($1))";
+        let mut found: Vec<(WindowId, MonitorId)> = self.all(sql, params![Json(windows)]).await?;
+        let mut covered = BTreeSet::from_iter(found.clone());
+        while !found.is_empty() {
+            let sql = "SELECT parent_id, id FROM monitors
+                       WHERE parent_id IN (SELECT value FROM json_each($1))";
+            let groups = found.iter().map(|(_, id)| id).collect_vec();
+            let members: Vec<(MonitorId, MonitorId)> = self.all(sql, params![Json(groups)]).await?;
+            let members = members.into_iter().into_group_map();
+            let inside = |(window, group)| {
+                members.get(&group).into_iter().flatten().map(move |id| (window, *id))
+            };
+            found = found.into_iter().flat_map(inside).filter(|it| covered.insert(*it)).collect();
+        }
+        Ok(covered.into_iter().collect())
     }
 
     /// Oldest first.

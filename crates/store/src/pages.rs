@@ -80,6 +80,12 @@ impl Db {
         self.all("SELECT page_id, COUNT(monitor_id) FROM components GROUP BY 1", params![]).await
     }
 
+    /// Every pair of a page and a monitor that it shows.
+    pub async fn shown_monitors(&mut self) -> Result<Vec<(PageId, MonitorId)>> {
+        let sql = "SELECT page_id, monitor_id FROM components WHERE monitor_id IS NOT NULL";
+        self.all(sql, params![]).await
+    }
+
     /// In the order in which the page shows them.
     pub async fn components(&mut self, page: PageId) -> Result<Vec<Component>> {
         self.all(&format!("{COMPONENTS} WHERE page_id = $1 ORDER BY position"), params![page]).await

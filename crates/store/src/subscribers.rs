@@ -44,6 +44,13 @@ impl Db {
         Ok(self.find("subscriptions", "page_id", page).await?.unwrap_or_default())
     }
 
+    /// The slug of a page that takes subscribers, and mails them through `channel`.
+    pub async fn page_mailing_through(&mut self, channel: ChannelId) -> Result<Option<String>> {
+        let sql = "SELECT slug FROM subscriptions JOIN pages ON id = page_id
+                   WHERE channel_id = $1 AND enabled = 1 ORDER BY id LIMIT 1";
+        self.optional(sql, params![channel]).await
+    }
+
     pub async fn subscriber(&mut self, id: SubscriberId) -> Result<Option<Subscriber>> {
         self.find("subscribers", "id", id).await
     }

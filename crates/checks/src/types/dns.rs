@@ -2,7 +2,7 @@
 
 use std::net::{IpAddr, SocketAddr};
 
-use belfry_domain::check::{Phase, Verdict};
+use belfry_domain::check::Phase;
 use belfry_domain::word::Word;
 use belfry_domain::{Address, Cause, Problems, word_enum};
 use belfry_net::{Endpoint, Failure, Family, Host};
@@ -11,6 +11,7 @@ use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::service::unmet;
 use crate::fields::{Group, Optional};
 use crate::probe::Probe;
 use crate::protocol::{Checking, Prepared, Protocol};
@@ -88,10 +89,7 @@ impl Protocol for Question {
             match &self.expected {
                 Some(expected) if !records.iter().any(|record| is_match(record, expected)) => {
                     let assertion = format!("{} records include {expected}", self.record_type);
-                    let message = format!("Expected {assertion}, but found {found}");
-                    probe.detail.verdicts =
-                        vec![Verdict { assertion, passed: false, found: Some(found) }];
-                    Err(Failure::new(Cause::WrongContent, message))
+                    Err(unmet(probe, assertion, &found))
                 }
                 _ => {
                     probe.note = found;

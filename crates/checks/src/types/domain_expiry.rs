@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use belfry_domain::check::{Certificate, Expiring};
-use belfry_domain::text::{shorten, span};
+use belfry_domain::text::{printable, span};
 use belfry_domain::time::{DAY, HOUR};
 use belfry_domain::{Address, Cause, Problems, Time};
 use belfry_net::{Clock, Failure, Host};
@@ -90,7 +90,7 @@ impl Protocol for Domain {
                 (Err(failure), _) => {
                     let failure = failure.within("Asking the registry");
                     let Some(age) = self.recall(probe, now, USABLE_FOR) else {
-                        return Err(failure);
+                        return Err(failure.on_the_way());
                     };
                     probe.note += &format!(", as of {} ago. {failure}", span(age));
                     Ok(())
@@ -168,7 +168,7 @@ fn registrar(record: &Value) -> Option<String> {
     let is_registrar = |entity: &&Value| items(&entity["roles"]).any(|role| role == "registrar");
     let card = &items(&record["entities"]).find(is_registrar)?["vcardArray"][1];
     let name = items(card).find(|line| line[0] == "fn")?[3].as_str()?;
-    Some(shorten(name, LONGEST_REGISTRAR).replace(char::is_control, " "))
+    Some(printable(name, LONGEST_REGISTRAR))
 }
 
 #[cfg(test)]

@@ -74,3 +74,10 @@ monitor_types! {
     DomainExpiry = "domain_expiry" => domain_expiry::prepare,
     Docker = "docker" => docker::prepare,
 }
+
+impl MonitorType {
+    /// Whether Belfry runs its checks itself.
+    pub fn is_polled(self) -> bool {
+        !matches!(self, Self::Push | Self::Group | Self::External)
+    }
+}

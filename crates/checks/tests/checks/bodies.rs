@@ -51,7 +51,8 @@ async fn a_body_past_the_cap_can_prove_a_keyword_but_not_its_absence() {
     let flood = endless("a".repeat(65_536), Duration::ZERO).await;
     let bomb = compressed("zstd", &vec![b'a'; 32 << 20]);
     let bomb = replying(reply(200, "Content-Encoding: zstd\r\n", bomb)).await;
-    for target in [flood, bomb] {
+    let just_over = replying(reply(200, "", "a".repeat((4 << 20) + 20) + "b")).await;
+    for target in [flood, bomb, just_over] {
         assert_passed(&run(keyword(&target, "aaa")).await);
         let check = run(with(keyword(&target, "b"), json!({ "keyword_invert": true }))).await;
         assert_failed(&check, Cause::WrongContent, "larger than the 4 MiB");

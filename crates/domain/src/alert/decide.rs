@@ -151,12 +151,12 @@ impl Question<'_> {
     }
 
     fn defer_to_dependencies(&self, standing: Standing, link: Link) -> Result<(), Silence> {
-        let heard_here = self.setting.dependencies.iter().filter(|it| it.is_heard_on(link));
+        let rules = self.setting.rules;
+        let heard_here = self.setting.dependencies.iter().filter(|it| it.is_heard_on(link, rules));
         if heard_here.clone().any(|dependency| dependency.explains(standing)) {
             return Err(Silence(Reason::DependencyDown, None));
         }
 
-        let rules = self.setting.rules;
         let next_check = (rules.interval() + rules.timeout() + SLACK).min(LONGEST_HOLD);
         let grace_ends = match self.thread.reason {
             Some(Reason::DependencyDown) => Some(self.now + next_check),
@@ -188,11 +188,13 @@ impl Question<'_> {
 }
 
 impl Dependency {
-    /// Whether its alerts reach the channel of `link`, as surely as the dependent's own would.
-    fn is_heard_on(&self, link: Link) -> bool {
+    /// Whether its alerts reach the channel of `link`, as surely and as soon as those of a dependent
+    /// with these `rules` would.
+    fn is_heard_on(&self, link: Link, rules: &Rules) -> bool {
         let was_told = self.watch.threads.get(&link.channel).is_some_and(|it| it.told.is_some());
         link_to(link.channel, &self.links).is_some_and(|own| {
-            let escalates_too = link.escalation && self.rules.escalation_minutes > 0;
+            let escalates_too = link.escalation
+                && (1..=rules.escalation_minutes).contains(&self.rules.escalation_minutes);
             was_told || (!self.is_muted && (!own.escalation || escalates_too))
         })
     }

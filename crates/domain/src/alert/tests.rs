@@ -300,6 +300,18 @@ fn a_dependency_that_this_channel_will_not_hear_of_hides_nothing() {
 }
 
 #[test]
+fn a_dependency_that_escalates_later_does_not_hold_back_an_escalation() {
+    let link = Link { escalation: true, ..FIRST_LINE };
+    let after = |escalation_minutes| Rules { escalation_minutes, ..Rules::default() };
+    for (minutes, alerts) in [(240, &[(305, Escalation)][..]), (5, &[])] {
+        let (watch, links) = (Watch::default(), vec![link]);
+        let dependency = Some(Dependency { watch, rules: after(minutes), links, is_muted: false });
+        let timeline = Timeline { link, dependency, ..Timeline::with(after(5)) };
+        timeline.check(&[(0, DependencyIs(Status::Down)), (5, DOWN)], alerts);
+    }
+}
+
+#[test]
 fn a_certificate_s_warning_waits_out_a_mute() {
     let steps = [(0, MuteUntil(86_400)), (10, CertificateExpiresOnDay(14))];
     let [warning] = &Timeline::default().run(&steps, 999_999)[..] else { panic!() };

@@ -4,6 +4,7 @@
 //! whole, so a type that holds them needs no list of its secret fields.
 
 mod address;
+mod restore;
 
 use std::borrow::Cow;
 use std::cell::RefCell;
@@ -18,6 +19,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::Value;
 
 pub use self::address::Address;
+pub use self::restore::restore;
 
 pub const MASK: &str = "••••••";
 
@@ -69,26 +71,6 @@ fn revealing<'a>(secrets: impl Iterator<Item = &'a str>) -> bool {
     })
 }
 
-/// Puts stored secrets back wherever `input` returns their masks. `stored` is revealed JSON of the
-/// same shape. A mask that stands for nothing stays, and is refused when the input is parsed.
-pub fn restore(input: &mut Value, stored: &Value) {
-    match (input, stored) {
-        (Value::String(text), Value::String(stored)) if text == MASK => text.clone_from(stored),
-        (Value::String(text), Value::String(stored)) if text.contains(MASK) => {
-            *text = address::restore(text, stored);
-        }
-        (Value::Object(fields), Value::Object(stored)) => {
-            for (name, field) in fields {
-                restore(field, stored.get(name).unwrap_or(&Value::Null));
-            }
-        }
-        (Value::Array(items), Value::Array(stored)) => {
-            items.iter_mut().zip(stored).for_each(|(item, stored)| restore(item, stored));
-        }
-        _ => {}
-    }
-}
-
 /// `text` without these secrets, in the forms that servers echo, and with every URL in it masked.
 pub fn scrub(text: &str, secrets: &[String]) -> String {
     let mut forms: Vec<String> = secrets.iter().flat_map(|secret| forms_of(secret)).collect();
@@ -102,14 +84,13 @@ fn forms_of(secret: &str) -> Vec<String> {
     if secret.chars().count() < SHORTEST_SCRUBBED {
         return Vec::new();
     }
-    let quoted = Value::from(secret).to_string();
     let credential = secret.split_once(' ').filter(|(scheme, _)| {
         ["bearer", "basic", "token"].iter().any(|known| scheme.eq_ignore_ascii_case(known))
     });
     vec![
         secret.to_owned(),
         credential.map_or("", |(_, credential)| credential).to_owned(),
-        quoted[1..quoted.len() - 1].to_owned(),
+        crate::text::json_escaped(secret),
         percent_decode_str(secret).decode_utf8_lossy().into_owned(),
         utf8_percent_encode(secret, NON_ALPHANUMERIC).to_string(),
         url::form_urlencoded::byte_serialize(secret.as_bytes()).collect(),

@@ -52,12 +52,7 @@ impl State {
         };
         let text = format!("The {what} {} {verb} at {expires_at}", certificate.subject);
         decisions.instant(monitor_id, kind, now, &text);
-        let days_left = days_left(certificate, now);
-        decisions.news.expiries.push(Expiry {
-            monitor_id,
-            certificate: certificate.clone(),
-            days_left,
-        });
+        decisions.news.expiries.push(Expiry { monitor_id, certificate: certificate.clone() });
         true
     }
 }

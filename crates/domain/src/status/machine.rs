@@ -79,6 +79,8 @@ impl State {
                     decisions.instant(monitor_id, EventKind::Resumed, now, "");
                 }
                 (paused, self.in_maintenance) = (is_paused, in_maintenance);
+                self.was_paused_in_outage =
+                    paused && (self.was_paused_in_outage || self.outage.is_some());
             }
             Input::Wake => {}
         }

@@ -41,6 +41,9 @@ pub struct State {
     pub watched_since: Option<Time>,
     /// It stays open while the status is `unknown` or `maintenance`: neither is a recovery.
     pub outage: Option<Outage>,
+    /// It is paused, and that is what ended its last outage.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub was_paused_in_outage: bool,
     /// What of Belfry's own keeps it from trusting this monitor's checks.
     pub trouble: Option<Trouble>,
     /// What each location says, unless the server alone checks it.
@@ -83,6 +86,7 @@ impl State {
             message: String::new(),
             watched_since: None,
             outage: None,
+            was_paused_in_outage: false,
             trouble: None,
             poll: None,
             read_at: Time::EPOCH,

@@ -63,8 +63,6 @@ pub enum Flapping {
 pub struct Expiry {
     pub monitor_id: MonitorId,
     pub certificate: Arc<Certificate>,
-    /// Whole days; negative once it has expired.
-    pub days_left: i64,
 }
 
 /// Belfry's own trouble, or a probe's, began or ended. Each is told once, however many monitors it affects.

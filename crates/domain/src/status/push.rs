@@ -29,8 +29,9 @@ impl Expectation {
         self.started_at.unwrap_or(due) + grace
     }
 
+    /// Starting again gains no time, or a job that crashes and restarts would never be overdue.
     pub fn start(&mut self, at: Time) {
-        self.started_at = Some(at);
+        self.started_at.get_or_insert(at);
     }
 
     /// Returns how long the job ran, if it said when it started.
@@ -103,6 +104,14 @@ mod tests {
         assert_eq!(deadline_after(12.0, 13.0, at_three), at(27.5), "the same turn");
         assert_eq!(deadline_after(3.5, 2.5, at_three), at(27.5), "not today's again");
         assert_eq!(deadline_after(26.5, 27.75, at_three), at(51.5), "not the one jumped over");
+    }
+
+    #[test]
+    fn a_job_that_keeps_starting_has_its_time_once() {
+        let (hourly, mut expectation) =
+            (|last| (last + HOUR, MINUTE * 30), Expectation::new(at(1.0)));
+        [2.0, 2.25, 2.5].into_iter().for_each(|hours| expectation.start(at(hours)));
+        assert_eq!(expectation.deadline(hourly), at(2.5));
     }
 
     #[test]

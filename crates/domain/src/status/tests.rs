@@ -275,14 +275,17 @@ fn a_certificate_is_warned_of_once_at_each_stage_even_when_servers_take_turns() 
     };
     let warnings = |rules: Rules, seen: &dyn Fn(u32) -> Vec<u32>| {
         let (mut state, mut decisions) = (State::new(at(0)), Decisions::default());
+        let mut warned_with = Vec::new();
         for day in 0..100 {
             let context =
                 Context { monitor_id: MonitorId(1), rules: &rules, now: at(0) + DAY * day };
             for days in seen(day) {
                 state.see_certificate(&certificate(days), context, &mut decisions);
             }
+            let expiries = decisions.news.expiries.drain(..);
+            warned_with.extend(expiries.map(|it| days_left(&it.certificate, context.now)));
         }
-        decisions.news.expiries.iter().map(|expiry| expiry.days_left).collect_vec()
+        warned_with
     };
     assert_eq!(warnings(Rules::default(), &|_| vec![30, 365, 30]), [14, 7, 3, 1]);
     let renewed = |day| vec![if day < 20 { 30 } else { 110 }];

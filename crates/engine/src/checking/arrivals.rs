@@ -22,7 +22,7 @@ impl Recorder {
         for arrival in &arrivals {
             let finished = arrival.finished();
             // Whoever made them may have seen an edit first.
-            if finished.iter().any(|it| it.revision > self.revision) {
+            if finished.iter().any(|it| !self.bookmark.has_seen(it.revision)) {
                 self.follow_edits().await?;
             }
             let now = self.ops.clock.now();

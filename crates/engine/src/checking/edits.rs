@@ -14,6 +14,7 @@ use tokio::time::Instant;
 
 use super::Recorder;
 use super::fleet::Configured;
+use crate::bookmark::Edits;
 use crate::scheduler::Order;
 
 /// Bounds the memory that loading takes, and how long it holds a thread.
@@ -24,22 +25,18 @@ pub const FEW: usize = 20;
 const ROLL_CALL: Duration = Duration::from_secs(2);
 
 impl Recorder {
-    /// Its cost follows what was edited, unless a monitor was deleted.
     pub(super) async fn follow_edits(&mut self) -> Result<()> {
-        let mut db = self.ops.store.read().await?;
+        let mut db = self.ops.store.snapshot().await?;
         let canary = Settings::load(&mut db).await?.canary_check();
         self.fleet.backlog.orders.push(Order::Canary(canary));
         self.fleet.set_locations(&db.locations().await?);
 
-        let edited = db.monitors_edited_after(self.revision).await?;
-        let added = edited.iter().filter(|(id, _)| !self.fleet.contains(*id)).count();
-        if db.monitor_count().await? != self.fleet.size() + added {
-            for id in self.fleet.keep_only(&db.monitor_revisions().await?) {
-                self.board.live().latest.remove(&id);
-                self.board.live().by_location.0.remove(&id);
-            }
-        }
+        let Edits { edited, remaining } = self.bookmark.advance(&mut db).await?;
         drop(db);
+        if let Some(remaining) = remaining {
+            self.fleet.keep_only(|id| remaining.has(id));
+            self.board.live().keep_only(&remaining);
+        }
         self.follow_maintenance().await?;
 
         for batch in edited.chunks(MONITORS_AT_ONCE) {
@@ -48,7 +45,6 @@ impl Recorder {
             self.keep_lease().await?;
             tokio::task::yield_now().await;
         }
-        self.revision = edited.iter().map(|(_, revision)| *revision).fold(self.revision, i64::max);
         Ok(())
     }
 

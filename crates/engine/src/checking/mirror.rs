@@ -5,11 +5,12 @@ use std::time::Duration;
 
 use belfry_domain::id::MonitorId;
 use belfry_ops::runtime::Latest;
-use belfry_store::{Db, Result, Store};
+use belfry_store::{Result, Store};
 use itertools::Itertools;
 use tokio::time::Instant;
 
 use crate::board::Board;
+use crate::bookmark::Remaining;
 
 /// Certificates are not in history, and seldom change.
 const CERTIFICATES_LAST: Duration = Duration::from_secs(15 * 60);
@@ -28,7 +29,8 @@ impl Mirror {
         let mut db = store.read().await?;
         if self.began_at.get_or_insert_with(Instant::now).elapsed() >= CERTIFICATES_LAST {
             (self.certified, self.began_at) = <_>::default();
-            forget_deleted(&mut db, board).await?;
+            let remaining = Remaining::load(&mut db).await?;
+            board.live().keep_only(&remaining);
         }
         let (checks, read_to) = db.checks_appended_after(self.read_to).await?;
         let ids = checks.iter().map(|(id, _)| *id);
@@ -47,12 +49,4 @@ impl Mirror {
         self.read_to = Some(read_to);
         Ok(())
     }
-}
-
-async fn forget_deleted(db: &mut Db, board: &Board) -> Result<()> {
-    let existing: HashMap<_, _> = db.monitor_revisions().await?.into_iter().collect();
-    let mut live = board.live();
-    live.latest.retain(|id, _| existing.contains_key(id));
-    live.by_location.0.retain(|id, _| existing.contains_key(id));
-    Ok(())
 }

@@ -32,6 +32,7 @@ use self::fleet::Fleet;
 use self::mirror::Mirror;
 pub use self::stand_in::{Sighting, StandIn};
 use crate::board::{Board, Live};
+use crate::bookmark::Bookmark;
 use crate::clock::ClockWatch;
 use crate::scheduler::{Order, Round, Scheduler};
 use crate::{Failure, Pulse};
@@ -74,8 +75,7 @@ struct Recorder {
     fleet: Fleet,
     /// The edit that the fleet has caught up with.
     followed: Option<i64>,
-    /// The highest revision of any monitor in the fleet.
-    revision: i64,
+    bookmark: Bookmark,
     maintenance_changes_at: Option<Time>,
     /// Applied, and to be removed from the inbox by the next commit.
     taken_reports: Vec<i64>,
@@ -94,7 +94,7 @@ impl Recorder {
         let start = || Scheduler::start(ops.network.clone(), ops.clock.clone());
         let scheduler = (!ops.store.is_shared()).then(start).transpose()?;
         board.live().is_recording = true;
-        let (followed, revision, maintenance_changes_at, taken_reports, taken_arrivals) =
+        let (followed, bookmark, maintenance_changes_at, taken_reports, taken_arrivals) =
             <_>::default();
         Ok(Self {
             ops,
@@ -104,7 +104,7 @@ impl Recorder {
             scheduler,
             fleet,
             followed,
-            revision,
+            bookmark,
             maintenance_changes_at,
             taken_reports,
             taken_arrivals,

@@ -24,13 +24,15 @@ pub struct Buffer {
     first: u64,
     checks: VecDeque<(Instant, Box<RawValue>)>,
     bytes: usize,
+    batch_bytes: usize,
     /// How many were lost for want of room, since this was last taken.
     pub dropped: u64,
 }
 
 impl Buffer {
     pub fn new() -> Self {
-        Self { run: random::token(20), first: 0, checks: VecDeque::new(), bytes: 0, dropped: 0 }
+        let (first, checks, bytes, dropped) = <_>::default();
+        Self { run: random::token(20), first, checks, bytes, batch_bytes: BATCH_BYTES, dropped }
     }
 
     pub fn len(&self) -> usize {
@@ -54,12 +56,17 @@ impl Buffer {
         let (mut checks, mut bytes) = (Vec::new(), 0);
         for (_, check) in &self.checks {
             bytes += check.get().len();
-            if bytes > BATCH_BYTES && !checks.is_empty() {
+            if bytes > self.batch_bytes && !checks.is_empty() {
                 break;
             }
             checks.push(check.clone());
         }
         (!checks.is_empty()).then(|| Results { run: self.run.clone(), first: self.first, checks })
+    }
+
+    /// Until it has been emptied.
+    pub fn halve_batches(&mut self) {
+        self.batch_bytes /= 2;
     }
 
     pub fn forget_below(&mut self, number: u64) {
@@ -68,6 +75,9 @@ impl Buffer {
         {
             self.bytes -= check.get().len();
             self.first += 1;
+        }
+        if self.checks.is_empty() {
+            self.batch_bytes = BATCH_BYTES;
         }
     }
 }

@@ -47,7 +47,19 @@ pub enum Setback {
     Unauthorized,
     /// The same request would be refused again.
     Refused(String),
+    /// For something on the way, such as a proxy.
+    TooLarge,
     Passing(String),
+}
+
+impl Setback {
+    fn reason(&self) -> &str {
+        match self {
+            Self::Unauthorized => "the token is refused",
+            Self::TooLarge => "the request is too large",
+            Self::Refused(reason) | Self::Passing(reason) => reason,
+        }
+    }
 }
 
 pub struct Options {
@@ -107,8 +119,9 @@ impl<L: Link> Probe<L> {
                 match self.link.call(&call).await {
                     Ok(answer) => answer,
                     Err(Setback::Unauthorized) => return,
-                    Err(Setback::Refused(error) | Setback::Passing(error)) => {
+                    Err(setback) => {
                         if is_connected.replace(false) != Some(false) {
+                            let error = setback.reason();
                             tracing::warn!(error, "cannot reach the server; will keep trying");
                         }
                         // It may come back with other data, as after a restore.
@@ -157,13 +170,20 @@ impl<L: Link> Probe<L> {
             let asked_at = Instant::now();
             match self.link.send(&batch).await {
                 Ok(receipt) => self.time.learn(receipt.now, asked_at),
-                Err(Setback::Refused(error)) => {
-                    tracing::error!(error, checks = batch.checks.len(), "checks were refused");
+                Err(Setback::TooLarge) if batch.checks.len() > 1 => {
+                    self.buffer.borrow_mut().halve_batches();
+                    continue;
+                }
+                Err(setback @ (Setback::Refused(_) | Setback::TooLarge)) => {
+                    let (error, checks) = (setback.reason(), batch.checks.len());
+                    tracing::error!(error, checks, "checks were refused");
                 }
                 Err(setback) => {
-                    if let (Setback::Passing(error), false) = (setback, self.is_stuck.replace(true))
-                    {
-                        tracing::warn!(error, "cannot send checks; keeping them");
+                    if !self.is_stuck.replace(true) {
+                        tracing::warn!(
+                            error = setback.reason(),
+                            "cannot send checks; keeping them"
+                        );
                     }
                     sleep(TRY_AGAIN).await;
                     continue;

@@ -63,6 +63,38 @@ async fn a_check_bears_the_servers_time_and_is_sent_again_under_its_number() {
     assert_eq!(first.1.check.at.floor(MINUTE), Time::EPOCH + NOON);
 }
 
+/// Lets two checks through at a time.
+struct NarrowProxy(RefCell<Vec<u64>>);
+
+impl Link for NarrowProxy {
+    async fn call(&self, _: &Call) -> Result<Answer, Setback> {
+        Err(Setback::Unauthorized)
+    }
+
+    async fn send(&self, batch: &Batch) -> Result<Receipt, Setback> {
+        let count @ ..=2 = batch.checks.len() as u64 else { return Err(Setback::TooLarge) };
+        self.0.borrow_mut().extend(batch.first..batch.first + count);
+        Ok(Receipt { now: Time::EPOCH })
+    }
+}
+
+#[tokio::test]
+async fn a_backlog_that_is_too_large_for_a_proxy_goes_in_smaller_batches() {
+    let (mut buffer, check) = (Buffer::new(), Check::new(Time::EPOCH, Outcome::Passed, ""));
+    let finished = Finished { id: MonitorId(1), revision: 1, check, doubted: false };
+    (0..7).for_each(|_| buffer.push(&finished));
+    let probe = Probe {
+        link: NarrowProxy(RefCell::default()),
+        own_clock: Clock::new(|| Time::EPOCH),
+        time: ServerTime::new().into(),
+        buffer: buffer.into(),
+        has_checks: Notify::new(),
+        is_stuck: false.into(),
+    };
+    probe.send_all().await;
+    assert_eq!(probe.link.0.take(), Vec::from_iter(0..7));
+}
+
 #[test]
 fn a_wrong_clock_calls_no_certificate_expired() {
     let outcome = |cause, skew| {

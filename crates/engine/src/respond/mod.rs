@@ -9,7 +9,6 @@ mod tools;
 use std::sync::Arc;
 use std::time::Duration;
 
-use belfry_domain::monitor::Status;
 use belfry_domain::signal::{Condition, Signal, Source, Symptom};
 use belfry_domain::status::{Change, News};
 use belfry_domain::{Cause, Time};
@@ -62,14 +61,7 @@ pub async fn run(
 }
 
 fn signal_of(change: &Change) -> Option<Signal> {
-    let condition = match change.to {
-        Status::Up => Condition::Well,
-        Status::Degraded => Condition::Degraded,
-        Status::Down => Condition::Down,
-        Status::Unknown | Status::Maintenance | Status::Paused => Condition::Unobserved,
-        // Until the retries have decided, the monitor stands as it did.
-        Status::Pending => return None,
-    };
+    let condition = Condition::of(change.to)?;
     let outage = change.outage.filter(|_| condition.is_failing());
     let cause = outage.and_then(|outage| outage.cause);
     let status_code =

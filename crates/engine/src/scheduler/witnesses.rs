@@ -5,7 +5,7 @@
 //! unrelated networks are checked at once, and their silence only raises a doubt.
 
 use std::net::IpAddr;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
 use belfry_checks::Settings;
@@ -19,6 +19,7 @@ use futures_util::{FutureExt, StreamExt};
 use tokio::time::{Instant, sleep_until};
 
 use super::{Job, Look, look_safely};
+use crate::board::locked;
 
 const FEWEST_NETWORKS: usize = 3;
 const MOST_NETWORKS: usize = 8;
@@ -158,7 +159,7 @@ impl<L: Look> Witnesses<L> {
     }
 
     fn panel(&self) -> MutexGuard<'_, Panel> {
-        self.panel.lock().unwrap_or_else(PoisonError::into_inner)
+        locked(&self.panel)
     }
 }
 

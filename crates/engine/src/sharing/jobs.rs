@@ -12,6 +12,7 @@ use belfry_store::{Db, Result};
 use itertools::Itertools;
 
 use super::crew::Crew;
+use crate::bookmark::{Bookmark, Edits};
 use crate::checking::{FEW, MONITORS_AT_ONCE};
 use crate::scheduler::{Job, Order, Roster, Scheduler};
 
@@ -24,8 +25,7 @@ pub struct Jobs {
     roster: Roster,
     /// The edit that has been caught up with.
     followed: Option<i64>,
-    /// Of all monitors, whoever checks them: the highest revision and id, and how many there are.
-    known: (i64, Option<MonitorId>, usize),
+    bookmark: Bookmark,
     unloaded: BTreeSet<MonitorId>,
 }
 
@@ -57,25 +57,17 @@ impl Jobs {
 
     /// Notes what must be loaded, and removes what is no longer this node's.
     async fn survey(&mut self, db: &mut Db, crew: Crew) -> Result<Vec<Order>> {
-        let (revision, last_id, count) = self.known;
-        let mut monitors = db.monitors_edited_after(revision).await?;
-        let added = monitors.iter().filter(|(id, _)| Some(*id) > last_id).count();
-        let present = db.monitor_count().await?;
-        let mut removals = Vec::new();
-        if crew != self.crew || present != count + added {
-            monitors = db.monitor_revisions().await?;
-            let exists = |id| monitors.binary_search_by_key(&id, |(id, _)| *id).is_ok();
-            removals = self.roster.keep_only(|id| crew.is_ours(id) && exists(id));
-            self.unloaded.clear();
+        if crew != self.crew {
+            (self.bookmark, self.unloaded) = <_>::default();
         }
+        let Edits { edited, remaining } = self.bookmark.advance(db).await?;
+        let removals =
+            remaining.map(|it| self.roster.keep_only(|id| crew.is_ours(id) && it.has(id)));
         let stale =
-            monitors.iter().filter(|&&(id, it)| crew.is_ours(id) && !self.roster.has(id, it));
-        self.unloaded.extend(stale.map(|(id, _)| *id));
-        let (ids, revisions): (Vec<_>, Vec<_>) = monitors.into_iter().unzip();
-        let revision = revisions.into_iter().fold(revision, i64::max);
-        self.known = (revision, ids.into_iter().max().max(last_id), present);
+            edited.into_iter().filter(|&(id, it)| crew.is_ours(id) && !self.roster.has(id, it));
+        self.unloaded.extend(stale.map(|(id, _)| id));
         self.crew = crew;
-        Ok(removals)
+        Ok(removals.unwrap_or_default())
     }
 
     async fn load(

@@ -8,7 +8,7 @@ use belfry_domain::check::Timing;
 use belfry_domain::history::{Entry, EntryResult, SERVER};
 use belfry_domain::monitor::Status;
 use belfry_domain::past::{Past, Tally};
-use belfry_domain::text::shorten;
+use belfry_domain::text::printable;
 use belfry_domain::time::DAY;
 use belfry_domain::{Time, secret};
 use rusqlite::Row;
@@ -181,8 +181,7 @@ fn check(
             messages.clear();
         }
         let text = secret::scrub(&String::from_utf8_lossy(bytes), &source.secrets);
-        messages
-            .insert(bytes.to_vec(), shorten(&text, LONGEST_MESSAGE).replace(char::is_control, " "));
+        messages.insert(bytes.to_vec(), printable(&text, LONGEST_MESSAGE));
     }
     let result = EntryResult {
         location: SERVER.into(),

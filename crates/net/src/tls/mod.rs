@@ -41,7 +41,7 @@ static BASE: LazyLock<ClientConfig> = LazyLock::new(|| {
 });
 
 /// Trusts the system's authorities.
-pub fn client_config(protocols: Protocols) -> ClientConfig {
+pub(crate) fn client_config(protocols: Protocols) -> ClientConfig {
     let mut config = BASE.clone();
     config.alpn_protocols = protocols.iter().map(|protocol| protocol.to_vec()).collect();
     config

@@ -8,10 +8,10 @@ use belfry_domain::{Problems, Time, word_enum};
 use belfry_net::{Chooser, Family, Host};
 use lettre::message::header::{self, ContentType, HeaderName, HeaderValue};
 use lettre::message::{Mailbox, Mailboxes, MessageBuilder, MultiPart};
-use lettre::transport::smtp;
 use lettre::transport::smtp::authentication::{Credentials, DEFAULT_MECHANISMS};
 use lettre::transport::smtp::client::{AsyncSmtpConnection, TlsParameters};
-use lettre::transport::smtp::extension::ClientId;
+use lettre::transport::smtp::extension::{ClientId, MailParameter};
+use lettre::transport::smtp::{self, commands};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tokio::time::{Instant, timeout_at};
@@ -191,9 +191,38 @@ impl Email {
             let credentials = Credentials::new(username.to_string(), password.to_string());
             connection.auth(DEFAULT_MECHANISMS, &credentials).await?;
         }
-        connection.send(mail.envelope(), &mail.formatted()).await?;
+        hand_over(&mut connection, mail).await?;
         Ok(connection)
     }
+}
+
+/// To every recipient that the server accepts. The library's own `send` gives up at the first that
+/// is refused, so one closed mailbox would keep an alert from everybody.
+async fn hand_over(
+    connection: &mut AsyncSmtpConnection,
+    mail: &lettre::Message,
+) -> Result<(), smtp::Error> {
+    let (envelope, text) = (mail.envelope(), mail.formatted());
+    // Everything but an address is encoded as ASCII.
+    let options = Vec::from_iter((!text.is_ascii()).then_some(MailParameter::SmtpUtfEight));
+    connection.command(commands::Mail::new(envelope.from().cloned(), options)).await?;
+    let mut refusals = Vec::new();
+    for address in envelope.to() {
+        match connection.command(commands::Rcpt::new(address.clone(), Vec::new())).await {
+            Err(error) if error.status().is_some() => refusals.push((address, error)),
+            reply => drop(reply?),
+        }
+    }
+    if refusals.len() == envelope.to().len() {
+        let errors = refusals.into_iter().map(|(_, error)| error);
+        return errors.max_by_key(smtp::Error::is_transient).map_or(Ok(()), Err);
+    }
+    for (address, error) in refusals {
+        let code = error.status().map(u16::from);
+        tracing::warn!(%address, code, "the mail server refused a recipient; the others get the mail");
+    }
+    connection.command(commands::Data).await?;
+    connection.message(&text).await.map(drop)
 }
 
 fn raw(name: &'static str, value: String) -> HeaderValue {

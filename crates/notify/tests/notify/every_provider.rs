@@ -145,3 +145,16 @@ async fn a_page_is_opened_and_closed_by_one_key() {
         assert!(!closes(&opened) && closes(&closed), "{kind}: {closed}");
     }
 }
+
+#[tokio::test]
+async fn a_closed_mailbox_keeps_the_mail_from_nobody_else() {
+    for (to, is_sent) in [("gone@example.com, a@example.com", true), ("gone@example.com", false)] {
+        let service = Service::answering(Kind::Email, 200).await;
+        let mut config = config(Kind::Email, service.port);
+        config["to"] = to.into();
+        match send(Kind::Email, &config, &[down()]).await {
+            Ok(()) => assert!(is_sent && service.only_request().body.contains("HTTP 503")),
+            Err(error) => assert!(!is_sent && !error.is_worth_retrying, "{error}"),
+        }
+    }
+}

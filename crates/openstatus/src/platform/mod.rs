@@ -92,9 +92,7 @@ impl ReadTools for Client {
         listed["tools"].as_array().into_iter().flatten().filter_map(describe).collect()
     }
 
-    async fn call(&self, name: &str, mut arguments: Map<String, Value>) -> Result<Value, String> {
-        // Models fill optional arguments with null, which OpenStatus refuses.
-        arguments.retain(|_, value| !value.is_null());
+    async fn call(&self, name: &str, arguments: Map<String, Value>) -> Result<Value, String> {
         self.tool(name, arguments.into()).await.map_err(|error| error.to_string())
     }
 }

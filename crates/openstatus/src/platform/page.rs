@@ -1,6 +1,7 @@
 //! Reading one page: its components, its maintenance, and the reports that matter now.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::PoisonError;
 
 use belfry_domain::id::{ComponentId, IncidentId, PageId};
 use belfry_domain::incident::{Language, ResponderMode};
@@ -40,9 +41,10 @@ pub(super) async fn read(
     let incidents: Vec<_> = reads.try_collect().await?;
 
     let now = client.clock.now();
+    let mut known = client.maintenances.lock().unwrap_or_else(PoisonError::into_inner);
+    known.extend(windows.map(|windows| (id, windows.items)));
     let mut maintained = BTreeMap::new();
-    for window in
-        windows.iter().flat_map(|it| &it.items).filter(|it| (it.from..it.to).contains(&now))
+    for window in known.get(&id).into_iter().flatten().filter(|it| (it.from..it.to).contains(&now))
     {
         for component in &window.page_component_ids {
             let until = maintained.entry(*component).or_insert(window.to);

@@ -43,10 +43,12 @@ impl Client {
         let id = json!({ "monitorId": monitor.id });
         let status: MonitorStatus = self.tool("get_monitor_status", id.clone()).await.ok()?;
         let condition = vote(monitor, &status)?;
-        if believed.is_some_and(|believed| believed.is_failing() && condition < believed) {
+        let is_easing = believed.is_some_and(|it| it.is_failing() && condition < it);
+        // With no belief, the monitor is that of an open report, and may have been failing too.
+        if is_easing || believed.is_none() && condition == Condition::Well {
             // The failure may be a private location's, which has no row to show that it is over.
             let settings: Monitor = self.tool("get_monitor", id).await.ok()?;
-            if status.regions.is_empty() || !settings.private_location_ids.is_empty() {
+            if is_easing && status.regions.is_empty() || !settings.private_location_ids.is_empty() {
                 return None;
             }
         }

@@ -100,16 +100,20 @@ async fn a_failed_write_is_an_error_that_says_whether_it_may_have_happened() {
 }
 
 #[tokio::test]
-async fn only_maintenance_that_is_under_way_counts() {
+async fn only_maintenance_that_is_under_way_counts_and_a_failed_read_ends_none() {
     let server = stand_in().await;
     let now = Clock::system().now();
     server.workspace().maintenances = vec![
         Maintenance { page: 1, components: vec![1], from: now - MINUTE, to: now + MINUTE * 9 },
         Maintenance { page: 1, components: vec![2], from: now - MINUTE * 9, to: now - MINUTE },
     ];
-    let page = page(&client(&server.url, READ_KEY), now, &[]).await;
-    let until: Vec<_> = page.components.iter().map(|it| it.maintenance_until).collect();
-    assert_eq!(until, [Some(now + MINUTE * 9), None]);
+    let client = client(&server.url, READ_KEY);
+    for broken_tool in [None, Some("list_maintenances")] {
+        server.workspace().broken_tool = broken_tool;
+        let page = page(&client, now, &[]).await;
+        let until: Vec<_> = page.components.iter().map(|it| it.maintenance_until).collect();
+        assert_eq!(until, [Some(now + MINUTE * 9), None]);
+    }
 }
 
 #[tokio::test]
@@ -164,4 +168,8 @@ async fn a_reading_is_given_only_when_the_vote_is_clear() {
     let read = client(&server.url, READ_KEY).read(&beliefs).await.unwrap();
     let expected = json!({ "1": "down", "2": "degraded", "5": "unobserved", "60": "well", "61": "unobserved" });
     assert_eq!(json!(read), expected);
+
+    let no_beliefs = [4, 6].map(|id| (MonitorId(id), None)).into();
+    let read = client(&server.url, READ_KEY).read(&no_beliefs).await.unwrap();
+    assert_eq!(json!(read), json!({ "6": "well" }));
 }

@@ -51,6 +51,9 @@ pub struct Health {
 }
 
 async fn views(db: &mut Db, channels: Vec<Channel>) -> Result<Vec<ChannelView>> {
+    if channels.is_empty() {
+        return Ok(Vec::new());
+    }
     let counts = db.channel_monitor_counts().await?;
     let mut healths = db.channel_health().await?.into_iter().into_group_map_by(|it| it.id);
     let mut views = Vec::new();
@@ -119,10 +122,12 @@ impl Operation for ListChannels {
 
 impl Query for ListChannels {
     async fn run(self, cx: &mut Reading<'_>) -> Result<Self::Output> {
-        let channels = cx.db.channels().await?;
-        let mut views = views(&mut cx.db, channels).await?;
-        views.retain(|view| !self.failing || view.health.failing_since.is_some());
-        Ok(List::whole(views))
+        let mut channels = cx.db.channels().await?;
+        if self.failing {
+            let failing = cx.db.failing_channels().await?;
+            channels.retain(|channel| failing.contains(&channel.id));
+        }
+        views(&mut cx.db, channels).await.map(List::whole)
     }
 }
 
@@ -230,6 +235,11 @@ impl Operation for DeleteChannel {
 impl Command for DeleteChannel {
     async fn run(self, cx: &mut Writing<'_>) -> Result<Done<()>> {
         let channel = cx.tx.channel(self.id).await?.found("channel", self.id)?;
+        if let Some(slug) = cx.tx.page_mailing_through(self.id).await? {
+            return Err(Error::Conflict(format!(
+                "the page {slug} mails its subscribers through this channel; change that first"
+            )));
+        }
         cx.tx.delete_channels(&[self.id]).await?;
         Ok(Done::new((), format!("deleted the channel \"{}\"", channel.fields.name)).on(self.id))
     }

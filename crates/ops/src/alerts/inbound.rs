@@ -3,14 +3,17 @@
 
 use std::collections::BTreeSet;
 
+use belfry_checks::MonitorType;
 use belfry_domain::alert::inbound::{Incoming, Selectors, verdict};
 use belfry_domain::check::{Blindness, Outcome};
 use belfry_domain::id::MonitorId;
 use belfry_domain::status::Report;
+use belfry_domain::word::Word;
 use belfry_domain::{Check, Time};
 use belfry_net::random;
 use belfry_store::Tx;
 pub use belfry_store::alerts::Source;
+use belfry_store::monitors::{Entry, Monitor};
 use itertools::Itertools;
 use serde::Serialize;
 
@@ -69,13 +72,27 @@ impl Ops {
 #[derive(Clone, Copy)]
 pub(super) enum Quiet {
     IsUp,
-    IsUnknown,
+    /// For this reason.
+    IsUnknown(&'static str),
 }
 
-/// A paused monitor hears nothing, so one that resumes is told of the alerts that still fire.
-pub(crate) async fn catch_up(tx: &mut Tx, monitor: MonitorId, now: Time) -> Result<()> {
-    let firing = tx.firing_for(&[monitor]).await?.into_keys().collect_vec();
-    if firing.is_empty() { Ok(()) } else { report(tx, &firing, Quiet::IsUp, now).await }
+/// A monitor that now listens for other alerts forgets those that it had. And since a paused one
+/// hears nothing, one that resumes is told of those that still fire.
+pub(crate) async fn follow_edit(tx: &mut Tx, old: &Monitor, new: &Entry, now: Time) -> Result<()> {
+    if old.monitor_type != MonitorType::External.as_str() {
+        return Ok(());
+    }
+    let is_external = new.monitor_type == old.monitor_type;
+    let is_alike = is_external && new.target == old.target;
+    let is_alike = is_alike && (!new.target.is_empty() || new.name == old.name);
+    let was_firing = !tx.firing_for(&[old.id]).await?.is_empty();
+    if !is_alike {
+        tx.forget_monitors_alerts(old.id).await?;
+    }
+    if was_firing && is_external && new.active && !(is_alike && old.active) {
+        report(tx, &[old.id], Quiet::IsUnknown("It now listens for other alerts"), now).await?;
+    }
+    Ok(())
 }
 
 /// Tells the engine what each of these monitors' alerts now add up to.
@@ -89,8 +106,8 @@ pub(super) async fn report(
     let check = |monitor| match (firing.get(monitor), quiet) {
         (Some(alerts), _) => verdict(alerts, now),
         (None, Quiet::IsUp) => verdict(&[], now),
-        (None, Quiet::IsUnknown) => {
-            Check::new(now, Outcome::Blind(Blindness::NotPermitted), "Its alert source was deleted")
+        (None, Quiet::IsUnknown(reason)) => {
+            Check::new(now, Outcome::Blind(Blindness::NotPermitted), reason)
         }
     };
     let reports = monitors.iter().map(|monitor| (*monitor, Report::Told(check(monitor))));

@@ -153,7 +153,8 @@ impl Command for DeleteSource {
     async fn run(self, cx: &mut Writing<'_>) -> Result<Done<()>> {
         let source = cx.tx.source(self.id).await?.found("alert source", self.id)?;
         let monitors = cx.tx.forget_source_alerts(self.id).await?;
-        inbound::report(&mut cx.tx, &monitors, inbound::Quiet::IsUnknown, cx.now).await?;
+        let quiet = inbound::Quiet::IsUnknown("Its alert source was deleted");
+        inbound::report(&mut cx.tx, &monitors, quiet, cx.now).await?;
         cx.tx.delete_source(self.id).await?;
         Ok(Done::new((), format!("deleted the alert source \"{}\"", source.name)).on(self.id))
     }

@@ -130,12 +130,13 @@ impl Operation for ExportConfig {
 }
 
 impl Query for ExportConfig {
+    const NEEDS_SNAPSHOT: bool = true;
+
     async fn run(self, cx: &mut Reading<'_>) -> Result<Export> {
         if self.secrets {
             cx.actor.require(Role::Admin)?;
             cx.ops.audit(cx.actor, &Self::ABOUT, Done::new((), "exported the secrets")).await?;
         }
-        cx.db = cx.ops.store.snapshot().await?;
         let mut document = Map::from_iter([("version".into(), VERSION.into())]);
         for section in SECTIONS.iter().filter(|section| section.read_by() <= cx.actor.role) {
             let mut value = section.export(&mut cx.db, self.secrets).await?;

@@ -10,6 +10,7 @@ use async_trait::async_trait;
 use belfry_domain::id::{ChannelId, MonitorId};
 use belfry_domain::monitor::Source;
 use belfry_domain::secret::{self, MASK};
+use belfry_domain::text::loosely;
 use belfry_domain::{Problems, Secret, problem};
 use belfry_net::random;
 use belfry_store::Db;
@@ -20,7 +21,8 @@ use serde_json::{Map, Value, json};
 
 use super::{Plan, Section, items};
 use crate::monitors::{Definition, MonitorFields, Saving, Stored, without_defaults};
-use crate::reference::loosely;
+use crate::reference::labels_called;
+use crate::tokens::check_chosen;
 use crate::{Directory, Error, Result, Writing};
 
 type Fields = Map<String, Value>;
@@ -109,7 +111,12 @@ async fn apply(cx: &mut Writing<'_>, wanted: Value, plan: &mut Plan) -> Result<(
         return Ok(());
     }
     let keys = take_keys(&mut items)?;
-    let labels = cx.tx.monitor_labels().await?;
+    let labels = if plan.replaces() {
+        cx.tx.monitor_labels().await?
+    } else {
+        let names = items.iter().map(|(_, fields)| name_of(fields));
+        labels_called(&mut cx.tx, names.chain(keys.iter().map(AsRef::as_ref)).collect()).await?
+    };
     let ids = identify(&items, &keys, &labels);
     if plan.replaces() {
         let listed: HashSet<_> = ids.iter().flatten().collect();
@@ -201,9 +208,7 @@ fn define(
 ) -> Result<Definition, Problems> {
     fields.retain(|name, value| name != "push_token" || *value != MASK || stored.is_none());
     let push_token: Option<Secret> = take(&mut fields, "push_token")?;
-    if push_token.as_ref().is_some_and(|token| !fits_a_url(token.expose())) {
-        return Err(Problems::one("push_token", "must be 8 to 128 letters, digits, - or _"));
-    }
+    push_token.iter().try_for_each(|token| check_chosen("push_token", token.expose(), 8))?;
     if let Some(parent) = fields.shift_remove("parent") {
         fields.insert("parent_id".into(), parent);
     }
@@ -225,9 +230,4 @@ fn define(
 
 fn take<T: serde::de::DeserializeOwned>(fields: &mut Fields, name: &str) -> Result<T, Problems> {
     problem::parse(fields.shift_remove(name).unwrap_or_default()).map_err(|found| found.under(name))
-}
-
-fn fits_a_url(token: &str) -> bool {
-    (8..=128).contains(&token.len())
-        && token.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte))
 }

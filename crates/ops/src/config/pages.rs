@@ -109,7 +109,7 @@ fn sections(layout: &Layout, monitors: &Directory<MonitorId>) -> Value {
         let Placement { monitor_id, name, description, .. } = placement.clone();
         match (monitor_id.map(|id| Reference::Name(monitors.name(id).into())), name) {
             (Some(monitor), None) if description.is_empty() => ComponentChoice::Monitor(monitor),
-            (monitor, name) => ComponentChoice::Detailed { monitor, name, description },
+            (monitor, name) => ComponentChoice::Detailed { id: None, monitor, name, description },
         }
     };
     let section = |(name, placements): &(String, Vec<Placement>)| json!({ "name": name, "monitors": placements.iter().map(choice).collect::<Vec<_>>() });

@@ -4,7 +4,7 @@ mod overview;
 mod problems;
 mod report;
 
-pub use self::overview::{GetOverview, ListMonitorNames, MonitorName, Overview, Row, Slot};
+pub use self::overview::{GetOverview, Overview, Row, Slot};
 pub use self::problems::{Problem, Sufferer};
 pub use self::report::{GetReport, GetReportCsv, Report};
 use crate::Entry;

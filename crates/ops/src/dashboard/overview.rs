@@ -12,7 +12,7 @@ use belfry_domain::uptime::Uptime;
 use belfry_domain::word::Word;
 use belfry_domain::word_enum;
 use belfry_store::Db;
-use belfry_store::dashboard::{Line, Selection};
+use belfry_store::dashboard::{Census, Selection};
 use belfry_store::monitors::{Filter, TagLink};
 use itertools::Itertools;
 use schemars::JsonSchema;
@@ -128,7 +128,7 @@ impl Query for GetOverview {
         let census = cx.db.census().await?;
         let counts = census.counts().map(|(status, count)| StatusCount { status, count });
         let (problems, problem_count) = problems::worst(&mut cx.db, &census.not_up).await?;
-        let (matching, ids) = self.page(&mut cx.db, &census.not_up).await?;
+        let (matching, ids) = self.page(&mut cx.db, &census).await?;
         Ok(Overview {
             counts: counts.sorted_by_key(|it| rank(it.status)).collect(),
             problems,
@@ -141,7 +141,7 @@ impl Query for GetOverview {
 
 impl GetOverview {
     /// How many match, and the page of them. Of those that are up it reads only as many as it needs.
-    async fn page(&self, db: &mut Db, not_up: &[Line]) -> Result<(usize, Vec<MonitorId>)> {
+    async fn page(&self, db: &mut Db, census: &Census) -> Result<(usize, Vec<MonitorId>)> {
         let filter = Filter {
             status: None,
             monitor_type: self.monitor_type.map(Word::as_str),
@@ -150,7 +150,8 @@ impl GetOverview {
         };
         let selection = Selection { filter, group: self.group };
         let (offset, limit) = (self.offset as usize, self.limit.0 as usize);
-        let statuses: HashMap<_, _> = not_up.iter().map(|line| (line.id, line.status)).collect();
+        let statuses: HashMap<_, _> =
+            census.not_up.iter().map(|line| (line.id, line.status)).collect();
         let is_wanted = |status| self.status.is_none_or(|wanted| wanted == status);
 
         let mut ids = db.some_of(&selection, &statuses.keys().copied().collect_vec()).await?;
@@ -158,8 +159,14 @@ impl GetOverview {
         ids.retain(|id| is_wanted(statuses[id]));
         let mut matching = ids.len();
         if is_wanted(Status::Up) {
-            matching += db.count_of(&selection).await? - selected_not_up;
-            let first = db.first_of(&selection, offset + limit + selected_not_up).await?;
+            let needed = offset + limit + selected_not_up;
+            let first = db.first_of(&selection, needed).await?;
+            let selected = match first.len() {
+                count if count < needed => count,
+                _ if selection.is_everything() => census.total,
+                _ => db.count_of(&selection).await?,
+            };
+            matching += selected - selected_not_up;
             ids.extend(first.into_iter().filter(|id| !statuses.contains_key(id)));
         }
         ids.sort_by_key(|id| rank(statuses.get(id).copied().unwrap_or(Status::Up)));
@@ -194,40 +201,4 @@ async fn rows(cx: &mut Reading<'_>, ids: &[MonitorId]) -> Result<Vec<Row>> {
         })
     };
     Ok(ids.iter().filter_map(row).collect())
-}
-
-/// Monitors' names, for a form to offer.
-#[derive(Debug, Deserialize, JsonSchema)]
-pub struct ListMonitorNames {
-    /// Of more monitors than this, or more groups, only so many are sure to be named.
-    pub most: usize,
-    /// These are named in any case.
-    pub ids: Vec<MonitorId>,
-}
-
-#[derive(Debug, Serialize, JsonSchema)]
-pub struct MonitorName {
-    pub id: MonitorId,
-    pub name: String,
-    /// Its name, unless that has changed or was taken. It always refers to this one monitor.
-    pub key: String,
-    pub is_group: bool,
-}
-
-impl Operation for ListMonitorNames {
-    const ABOUT: About = About::viewer("list_monitor_names");
-    type Output = Vec<MonitorName>;
-}
-
-impl Query for ListMonitorNames {
-    async fn run(self, cx: &mut Reading<'_>) -> Result<Vec<MonitorName>> {
-        let labels = cx.db.some_monitor_labels(self.most, &self.ids).await?;
-        let names = labels.into_iter().map(|label| MonitorName {
-            id: label.id,
-            is_group: label.monitor_type == MonitorType::Group.as_str(),
-            name: label.name,
-            key: label.key,
-        });
-        Ok(names.sorted_by_cached_key(|it| it.name.to_lowercase()).collect())
-    }
 }

@@ -4,12 +4,13 @@ use std::collections::HashMap;
 
 use belfry_checks::MonitorType;
 use belfry_domain::diagnosis::Neighbours;
-use belfry_domain::id::{MonitorId, OutageId};
+use belfry_domain::id::MonitorId;
 use belfry_domain::monitor::Status;
 use belfry_domain::word::Word;
 use belfry_domain::{Cause, Time};
 use belfry_store::Db;
 use belfry_store::dashboard::{Line, Troubled};
+use belfry_store::monitors::{Monitor, Standing};
 use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -65,13 +66,11 @@ pub(super) async fn worst(db: &mut Db, lines: &[Line]) -> Result<(Vec<Problem>, 
     }
     groups.sort_by_cached_key(|(_, members)| members.iter().map(|it| order(it)).min());
 
+    let named = groups.iter().take(MOST_PROBLEMS).flat_map(|(_, it)| it.iter().take(MOST_NAMED));
+    let mut sufferers = sufferers(db, named.copied().collect()).await?;
     let mut problems = Vec::new();
     for (root, members) in groups.iter().take(MOST_PROBLEMS) {
-        let mut monitors = Vec::new();
-        for member in members.iter().take(MOST_NAMED) {
-            monitors
-                .push(sufferer(db, unwell[&member.id], member.outage_id, member.started_at).await?);
-        }
+        let monitors = members.iter().filter_map(|it| sufferers.remove(&it.id)).collect();
         let host = match root {
             Root::Host(host, _) if members.len() > 1 => Some((*host).to_owned()),
             _ => None,
@@ -116,29 +115,28 @@ fn group(troubled: &[Troubled]) -> Vec<(Root<'_>, Vec<&Troubled>)> {
     troubled.iter().into_group_map_by(root).into_iter().collect()
 }
 
-async fn sufferer(
-    db: &mut Db,
-    line: &Line,
-    outage: Option<OutageId>,
-    since: Option<Time>,
-) -> Result<Sufferer> {
-    let standing = db.standings(&[line.id]).await?.pop().map(|(_, standing)| standing);
-    let diagnosis = match outage {
-        Some(outage) => db.diagnosis(outage).await?,
-        None => None,
-    };
-    let watch = db.watches(&[line.id]).await?.pop();
-    Ok(Sufferer {
-        id: line.id,
-        name: line.name.clone(),
-        status: line.status,
-        since: since.or(standing.as_ref().and_then(|it| it.raw_status_since)),
-        summary: match diagnosis {
+async fn sufferers(db: &mut Db, named: Vec<&Troubled>) -> Result<HashMap<MonitorId, Sufferer>> {
+    if named.is_empty() {
+        return Ok(HashMap::new());
+    }
+    let ids = named.iter().map(|it| it.id).collect_vec();
+    let mut diagnoses =
+        db.diagnoses(&named.iter().filter_map(|it| it.outage_id).collect_vec()).await?;
+    let watches = db.watches(&ids).await?.into_iter();
+    let mut acknowledged: HashMap<_, _> =
+        watches.filter_map(|it| Some((it.monitor_id, it.watch.0.acknowledged?.by))).collect();
+    let named: HashMap<_, _> = named.into_iter().map(|it| (it.id, it)).collect();
+    let sufferer = |(Monitor { id, name, .. }, standing): (Monitor, Standing)| {
+        let summary = match named[&id].outage_id.and_then(|outage| diagnoses.remove(&outage)) {
             Some(diagnosis) => diagnosis.among(Neighbours::default()).summary,
-            None => standing.and_then(|it| it.message).unwrap_or_default(),
-        },
-        acknowledged_by: watch.and_then(|it| it.watch.0.acknowledged).map(|it| it.by),
-    })
+            None => standing.message.unwrap_or_default(),
+        };
+        let (status, since) =
+            (standing.status, named[&id].started_at.or(standing.raw_status_since));
+        let acknowledged_by = acknowledged.remove(&id);
+        (id, Sufferer { id, name, status, since, summary, acknowledged_by })
+    };
+    Ok(db.standings(&ids).await?.into_iter().map(sufferer).collect())
 }
 
 #[cfg(test)]

@@ -12,6 +12,7 @@ use tokio::sync::mpsc;
 use tokio::task::spawn_blocking;
 
 use super::Options;
+use crate::reference::labels_called;
 use crate::settings::Settings;
 use crate::{Directory, Error, Ops, Reference, Result, Writing};
 
@@ -34,7 +35,8 @@ pub struct Wanted {
 
 /// Of the monitors with these keys.
 pub async fn wanted(cx: &mut Writing<'_>, keys: Vec<String>) -> Result<Vec<Wanted>> {
-    let monitors = Directory::of_monitors(&mut cx.tx).await?;
+    let labels = labels_called(&mut cx.tx, keys.iter().map(AsRef::as_ref).collect()).await?;
+    let monitors = Directory::of_labels(&labels);
     let find = |key: String| Some((monitors.find("", &Reference::Name(key.clone())).ok()?, key));
     let found = keys.into_iter().filter_map(find).sorted().collect_vec();
     let ids = found.iter().map(|(id, _)| *id).collect_vec();

@@ -2,7 +2,6 @@
 
 use belfry_domain::id::{IncidentId, PageId};
 use belfry_import::{Fate, Import, Incident, Section};
-use belfry_store::Slice;
 
 use super::{Options, Part};
 use crate::incidents::{CreateIncident, UpdateIncident};
@@ -62,8 +61,7 @@ async fn find(
     page: PageId,
     wanted: &Incident,
 ) -> Result<Option<(IncidentId, bool)>> {
-    let all = cx.tx.incidents(Some(page), false, Slice::ALL).await?.into_iter();
-    let mut of_its_time = all.filter(|(_, it)| it.created_at == wanted.created_at);
+    let mut of_its_time = cx.tx.incidents_created_at(page, wanted.created_at).await?.into_iter();
     let has_body = !wanted.body.is_empty();
     let found =
         of_its_time.find(|(_, it)| it.title == wanted.title || has_body && it.body == wanted.body);

@@ -118,7 +118,11 @@ impl WindowFields {
         else {
             return Err(problems.into());
         };
-        if !status_page_ids.is_empty() {
+        let is_public_already = old.is_some_and(|old| {
+            !old.status_page_ids.is_empty()
+                && (&*old.title, &old.description) == (title.trim(), &description)
+        });
+        if !status_page_ids.is_empty() && !is_public_already {
             cx.check_public(&[("title", &title), ("description", &description)]).await?;
         }
         monitor_ids.sort();

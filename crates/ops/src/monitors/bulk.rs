@@ -151,8 +151,8 @@ impl BulkEdit {
     async fn selection(&self, db: &mut Db) -> Result<Vec<MonitorId>> {
         match (&self.ids, &self.filter) {
             (Some(ids), None) => {
-                let all = db.find_monitors(&Filter::default(), Slice::ALL).await?;
-                match ids.iter().find(|id| all.binary_search(id).is_err()) {
+                let existing = db.existing_monitors(ids).await?;
+                match ids.iter().find(|id| !existing.contains(id)) {
                     Some(id) => Err(Error::invalid("ids", format!("there is no monitor {id}"))),
                     None => Ok(ids.iter().copied().unique().collect()),
                 }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
-use belfry_checks::{Mode, MonitorType, Settings};
+use belfry_checks::{MonitorType, Settings};
 use belfry_domain::history::SERVER;
 use belfry_domain::id::MonitorId;
 use belfry_domain::location::{self, MOST_FOR_A_MONITOR};
@@ -160,7 +160,7 @@ impl Definition {
     }
 
     pub fn is_polled(&self) -> bool {
-        matches!(self.settings.mode(), Mode::Polled)
+        self.settings.monitor_type().is_polled()
     }
 
     /// `stored` with these fields changed.

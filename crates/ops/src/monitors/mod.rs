@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 pub use self::bulk::BulkEdit;
 pub use self::definition::MonitorFields;
 pub(crate) use self::definition::{Definition, Stored, without_defaults};
-pub use self::read::{GetMonitor, ListMonitors};
+pub use self::read::{GetMonitor, ListMonitorNames, ListMonitors, MonitorName};
 pub(crate) use self::save::Saving;
 pub use self::trial::{TestMonitor, Trial};
 pub use self::view::MonitorView;

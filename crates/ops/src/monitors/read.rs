@@ -5,8 +5,9 @@ use belfry_domain::id::MonitorId;
 use belfry_domain::monitor::Status;
 use belfry_domain::word::Word;
 use belfry_store::monitors::Filter;
+use itertools::Itertools;
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::MonitorView;
 use crate::{About, Cursor, Limit, List, Operation, Query, Reading, Result};
@@ -62,5 +63,41 @@ impl Query for GetMonitor {
 
     async fn run(self, cx: &mut Reading<'_>) -> Result<MonitorView> {
         MonitorView::load(&mut cx.db, cx.actor, self.id).await
+    }
+}
+
+/// Monitors' names, for a form to offer.
+#[derive(Debug, Deserialize, JsonSchema)]
+pub struct ListMonitorNames {
+    /// Of more monitors than this, or more groups, only so many are sure to be named.
+    pub most: usize,
+    /// These are named in any case.
+    pub ids: Vec<MonitorId>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct MonitorName {
+    pub id: MonitorId,
+    pub name: String,
+    /// Its name, unless that has changed or was taken. It always refers to this one monitor.
+    pub key: String,
+    pub is_group: bool,
+}
+
+impl Operation for ListMonitorNames {
+    const ABOUT: About = About::viewer("list_monitor_names");
+    type Output = Vec<MonitorName>;
+}
+
+impl Query for ListMonitorNames {
+    async fn run(self, cx: &mut Reading<'_>) -> Result<Vec<MonitorName>> {
+        let labels = cx.db.some_monitor_labels(self.most, &self.ids).await?;
+        let names = labels.into_iter().map(|label| MonitorName {
+            id: label.id,
+            is_group: label.monitor_type == MonitorType::Group.as_str(),
+            name: label.name,
+            key: label.key,
+        });
+        Ok(names.sorted_by_cached_key(|it| it.name.to_lowercase()).collect())
     }
 }

@@ -5,6 +5,7 @@
 
 use belfry_checks::MonitorType;
 use belfry_domain::id::MonitorId;
+use belfry_domain::monitor::Source;
 use belfry_domain::word::Word;
 use belfry_domain::{Secret, secret};
 use belfry_net::random;
@@ -43,12 +44,14 @@ impl Saving {
         definition: Definition,
         stored: Option<Stored>,
     ) -> Result<Saved> {
+        free_name(cx, &definition.basics.name, stored.as_ref()).await?;
         let mut saving = Self::default();
         saving.put(cx, vec![(String::new(), definition, stored)]).await?;
         Ok(saving.finish(cx).await?.remove(0))
     }
 
     pub async fn put(&mut self, cx: &mut Writing<'_>, batch: Vec<Item>) -> Result<()> {
+        cx.private_words = None;
         let (mut new, mut places) = (Vec::new(), Vec::new());
         for (path, mut definition, stored) in batch {
             let is_push = definition.settings.monitor_type() == MonitorType::Push;
@@ -70,9 +73,7 @@ impl Saving {
                 Some(Stored { monitor, .. }) => {
                     let entry = entry(&cx.ops.store, key, &definition);
                     cx.tx.replace_monitor(monitor.id, &entry, cx.now).await?;
-                    if entry.active && !monitor.active {
-                        inbound::catch_up(&mut cx.tx, monitor.id, cx.now).await?;
-                    }
+                    inbound::follow_edit(&mut cx.tx, monitor, &entry, cx.now).await?;
                 }
             }
             self.wishes.push(Wish::new(path, definition, stored, changed.unwrap_or_default()));
@@ -92,6 +93,21 @@ impl Saving {
 
 fn new_push_token() -> Secret {
     Secret::new(random::token(32))
+}
+
+/// A name must lead to the monitor that has it. So one that was renamed, and is no document's, stops
+/// being known by its old name when another takes that.
+async fn free_name(cx: &mut Writing<'_>, name: &str, taker: Option<&Stored>) -> Result<()> {
+    if taker.is_none_or(|it| it.monitor.name != name)
+        && let Some(holder) = cx.tx.monitor_by_key(name).await?
+        && holder.name != name
+        && holder.source != Source::Config
+        && taker.is_none_or(|it| it.monitor.id != holder.id)
+    {
+        let key = free_key(&mut cx.tx, &holder.name).await?;
+        cx.tx.set_monitor_key(holder.id, &key).await?;
+    }
+    Ok(())
 }
 
 /// The name itself, unless another monitor is known by it.

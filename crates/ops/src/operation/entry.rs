@@ -5,7 +5,6 @@ use std::any::TypeId;
 use belfry_domain::problem;
 use futures_util::future::BoxFuture;
 use schemars::{Schema, SchemaGenerator};
-use serde_json::value::{RawValue, to_raw_value};
 use serde_json::{Map, Value};
 
 use super::{About, Action, Command, Composite, Operation, Query};
@@ -87,7 +86,7 @@ impl Entry {
 
 /// An operation's output, rendered only in the form that its door needs.
 pub trait Reply: Send {
-    fn json(&self) -> Box<RawValue>;
+    fn json(&self) -> String;
     fn value(&self) -> Value;
     fn file(&self) -> Option<File>;
 }
@@ -107,8 +106,8 @@ fn reply<O: Operation>(output: O::Output) -> Box<dyn Reply> {
 }
 
 impl<O: Operation> Reply for Output<O> {
-    fn json(&self) -> Box<RawValue> {
-        to_raw_value(&self.0).expect("outputs have only text keys")
+    fn json(&self) -> String {
+        serde_json::to_string(&self.0).expect("outputs have only text keys")
     }
 
     fn value(&self) -> Value {

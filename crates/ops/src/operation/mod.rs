@@ -2,12 +2,13 @@
 //!
 //! An operation is its input type. The type's doc comment is its description in OpenAPI, MCP and
 //! the reference, and its fields' comments describe the arguments. A write cannot finish without
-//! saying what it did, and that is audited in its own transaction.
+//! saying what it did, and that is audited: in its own transaction, unless it is an [`Action`].
 
 mod about;
 mod entry;
 
 use belfry_domain::Time;
+use belfry_domain::id::MonitorId;
 use belfry_store::audit::Deed;
 use belfry_store::{Db, Tx};
 use schemars::JsonSchema;
@@ -71,6 +72,8 @@ pub struct Writing<'a> {
     pub now: Time,
     /// Set by a command that only shows what it would do: nothing is then committed.
     pub is_rehearsal: bool,
+    /// Every monitor's, once they have been read and until a monitor is saved.
+    pub(crate) private_words: Option<Vec<(MonitorId, String)>>,
 }
 
 /// A write's output, and its line in the audit log.
@@ -120,9 +123,9 @@ impl Ops {
         self.audit(actor, &A::ABOUT, done).await
     }
 
-    /// Audits what was done outside a transaction.
+    /// Audits what was done outside a transaction. That is no edit, and wakes nobody.
     pub(crate) async fn audit<T>(&self, actor: &Actor, about: &About, done: Done<T>) -> Result<T> {
-        let mut cx = self.begin(actor).await?;
+        let mut cx = self.writing(actor, self.store.write().await?);
         let output = cx.audit(about, done).await?;
         cx.commit().await.map(|()| output)
     }
@@ -134,8 +137,12 @@ impl Ops {
 
     /// Starts a transaction for several commands, or for a command and the caller's own rows.
     pub async fn begin<'a>(&'a self, actor: &'a Actor) -> Result<Writing<'a>> {
-        let tx = self.store.edit().await?;
-        Ok(Writing { tx, ops: self, actor, now: self.clock.now(), is_rehearsal: false })
+        Ok(self.writing(actor, self.store.edit().await?))
+    }
+
+    fn writing<'a>(&'a self, actor: &'a Actor, tx: Tx) -> Writing<'a> {
+        let now = self.clock.now();
+        Writing { tx, ops: self, actor, now, is_rehearsal: false, private_words: None }
     }
 }
 

@@ -1,14 +1,15 @@
 //! Arranging a page's components in sections.
 //!
-//! A component is known by its monitor, or by its name if it has none. It keeps its id through any
+//! A component is known by its monitor, or if it has none by its id or its name. It keeps its id through any
 //! rearrangement, and with it its place in incidents.
 
 use std::collections::{HashMap, HashSet};
 
 use belfry_domain::Problems;
-use belfry_domain::id::{MonitorId, PageId};
+use belfry_domain::id::{ComponentId, MonitorId, PageId};
 use belfry_store::Db;
 use belfry_store::pages::{Component, Layout, Placement};
+use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -41,6 +42,9 @@ pub enum ComponentChoice {
     /// A monitor, shown under its own name.
     Monitor(Reference),
     Detailed {
+        /// The component that this is, so that one without a monitor can take another name.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        id: Option<ComponentId>,
         #[serde(skip_serializing_if = "Option::is_none")]
         monitor: Option<Reference>,
         /// What the public sees; the monitor's name when left out.
@@ -56,6 +60,14 @@ impl ComponentChoice {
         match self {
             Self::Monitor(monitor) => Some(monitor),
             Self::Detailed { monitor, .. } => monitor.as_ref(),
+        }
+    }
+
+    /// The component without a monitor that it says it is.
+    fn claim(&self) -> Option<ComponentId> {
+        match self {
+            Self::Detailed { id, monitor: None, .. } => *id,
+            _ => None,
         }
     }
 }
@@ -111,8 +123,13 @@ pub(crate) fn resolve(
     old: &Layout,
     monitors: &Directory<MonitorId>,
 ) -> Result<Layout, Problems> {
-    let ids: HashMap<_, _> =
-        old.iter().flat_map(|it| &it.1).map(|it| (identity(it), it.id)).collect();
+    let old = old.iter().flat_map(|it| &it.1);
+    let choices = sections.iter().flat_map(|it| &it.monitors);
+    let claimed: HashSet<_> = choices.filter_map(ComponentChoice::claim).map(Some).collect();
+    let (claimed, others): (Vec<_>, Vec<_>) =
+        old.partition(|it| it.monitor_id.is_none() && claimed.contains(&it.id));
+    let mut claimed: HashSet<_> = claimed.into_iter().filter_map(|it| it.id).collect();
+    let ids: HashMap<_, _> = others.into_iter().map(|it| (identity(it), it.id)).collect();
     let mut problems = Problems::default();
     let mut layout = Layout::new();
     for (index, section) in sections.iter().enumerate() {
@@ -127,10 +144,9 @@ pub(crate) fn resolve(
                 choice.monitor().and_then(|it| problems.keep(monitors.find(&field, it)));
             let name = name.map(|name| name.trim().to_owned());
             let placement = Placement { id: None, monitor_id, name, description };
-            placements.push(Placement {
-                id: ids.get(&identity(&placement)).copied().flatten(),
-                ..placement
-            });
+            let id = choice.claim().filter(|id| claimed.remove(id));
+            let id = id.or_else(|| *ids.get(&identity(&placement))?);
+            placements.push(Placement { id, ..placement });
         }
         layout.push((section.name.trim().to_owned(), placements));
     }
@@ -149,13 +165,18 @@ pub(crate) async fn load(db: &mut Db, page: PageId) -> Result<Layout> {
 }
 
 pub(super) async fn save(cx: &mut Writing<'_>, page: PageId, layout: &Layout) -> Result<()> {
-    check(cx, layout).await?;
+    check(layout)?;
+    let standing = cx.tx.components(page).await?;
+    let standing: HashSet<_> = standing.iter().map(|it| &it.description).collect();
+    let descriptions = layout.iter().flat_map(|it| &it.1).map(|it| &it.description);
+    let prose = descriptions.filter(|it| !standing.contains(it)).join("\n");
+    cx.check_public(&[("sections", prose.trim())]).await?;
     Ok(cx.tx.set_layout(page, layout, cx.now).await?)
 }
 
-pub(super) async fn check(cx: &mut Writing<'_>, layout: &Layout) -> Result<()> {
+pub(super) fn check(layout: &Layout) -> Result<(), Problems> {
     let mut problems = Problems::default();
-    let (mut names, mut placed, mut prose) = (HashSet::new(), HashSet::new(), Vec::new());
+    let (mut names, mut placed) = (HashSet::new(), HashSet::new());
     for (index, (name, placements)) in layout.iter().enumerate() {
         problems.text(&format!("sections[{index}].name"), name, 0..=150);
         if !names.insert(name) {
@@ -167,7 +188,6 @@ pub(super) async fn check(cx: &mut Writing<'_>, layout: &Layout) -> Result<()> {
                 found.add("", "is on this page already");
             }
             problems.extend(found.under(&format!("sections[{index}].monitors[{place}]")));
-            prose.push(placement.description.as_str());
         }
     }
     if layout.len() > MOST_SECTIONS || placed.len() > MOST_COMPONENTS {
@@ -175,8 +195,7 @@ pub(super) async fn check(cx: &mut Writing<'_>, layout: &Layout) -> Result<()> {
             format!("must be at most {MOST_SECTIONS}, with {MOST_COMPONENTS} components in all");
         problems.add("sections", reason);
     }
-    problems.into_result()?;
-    cx.check_public(&[("sections", prose.join("\n").trim())]).await
+    problems.into_result()
 }
 
 pub(super) fn component_problems(placement: &Placement) -> Problems {

@@ -81,13 +81,14 @@ pub(crate) async fn save(
     {
         return Err(Error::invalid("custom_domain", "is taken by another page"));
     }
-    let PageSettings { title, description, footer_text, .. } = &settings;
-    cx.check_public(&[
-        ("title", title),
-        ("description", description),
-        ("footer_text", footer_text),
-    ])
-    .await?;
+    // What already stands must not keep an operator from hiding the page.
+    let old = match id {
+        Some(id) => cx.tx.page(id).await?.map(|page| page.settings.0),
+        None => None,
+    };
+    let old = old.filter(|old| old.published || !settings.published).unwrap_or_default();
+    let texts = prose(&settings).into_iter().filter(|text| !prose(&old).contains(text));
+    cx.check_public(&Vec::from_iter(texts)).await?;
 
     let password = password.map(|password| cx.ops.store.seal(&password));
     let id = cx.tx.put_page(id, &settings, password.as_ref(), cx.now).await?.id;
@@ -95,6 +96,10 @@ pub(crate) async fn save(
         layout::set(cx, id, &sections).await?;
     }
     Ok(id)
+}
+
+fn prose(PageSettings { title, description, footer_text, .. }: &PageSettings) -> [(&str, &str); 3] {
+    [("title", title), ("description", description), ("footer_text", footer_text)]
 }
 
 /// List the status pages, without their sections.

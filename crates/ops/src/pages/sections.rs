@@ -24,7 +24,7 @@ impl Command for RenameSection {
         let name = self.name.trim();
         let mut layout = layout::load(&mut cx.tx, page).await?;
         layout.iter_mut().filter(|it| it.0 == old).for_each(|it| it.0 = name.to_owned());
-        layout::check(cx, &layout).await?;
+        layout::check(&layout)?;
         cx.tx.rename_section(self.id, name).await?;
         Ok(Done::new((), format!("renamed a section of page {page} to \"{name}\"")).on(self.id))
     }

@@ -53,6 +53,8 @@ pub struct ComponentView {
     pub monitor_id: Option<MonitorId>,
     /// What the public sees.
     pub name: String,
+    /// Otherwise its name follows its monitor's.
+    pub has_own_name: bool,
     pub description: String,
 }
 
@@ -91,7 +93,9 @@ impl From<Section> for SectionView {
 }
 
 impl From<Component> for ComponentView {
-    fn from(Component { id, section_id, monitor_id, name, description, .. }: Component) -> Self {
-        Self { id, section_id, monitor_id, name, description }
+    fn from(component: Component) -> Self {
+        let Component { id, section_id, monitor_id, name, has_own_name, description, .. } =
+            component;
+        Self { id, section_id, monitor_id, name, has_own_name, description }
     }
 }

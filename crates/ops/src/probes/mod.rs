@@ -8,7 +8,7 @@ use std::time::Duration;
 use belfry_domain::id::MonitorId;
 use belfry_domain::relay::Finished;
 use belfry_domain::secret;
-use belfry_domain::text::shorten;
+use belfry_domain::text::printable;
 use belfry_net::random;
 use belfry_store::Db;
 use belfry_store::locations::Location;
@@ -75,7 +75,9 @@ impl Ops {
         let stored = tx.advance_run(&location.name, &run, through, now).await?;
         checks.drain(..(stored.clamp(first, through) - first) as usize);
         for Finished { check, .. } in &mut checks {
-            (check.at, check.message) = (check.at.min(now), line(&check.message, LONGEST_MESSAGE));
+            // A NUL would fail the recorder's commit on PostgreSQL.
+            (check.at, check.message) =
+                (check.at.min(now), printable(&check.message, LONGEST_MESSAGE));
         }
         if !checks.is_empty() {
             tx.put_arrival(&location.name, &checks).await?;
@@ -88,7 +90,7 @@ impl Ops {
         let now = self.clock.now();
         if location.last_seen_at.is_none_or(|at| !(at..at + NOTE_AGAIN).contains(&now)) {
             let mut tx = self.store.write_routine().await?;
-            tx.note_location_seen(location.id, &line(version, LONGEST_VERSION), now).await?;
+            tx.note_location_seen(location.id, &printable(version, LONGEST_VERSION), now).await?;
             tx.commit().await?;
         }
         Ok(())
@@ -119,11 +121,6 @@ impl Ops {
             nudges,
         })
     }
-}
-
-/// A probe's text must not be able to fail the recorder's commit, as a NUL would on PostgreSQL.
-fn line(text: &str, longest: usize) -> String {
-    shorten(text, longest).replace(char::is_control, " ")
 }
 
 /// Without those whose settings cannot be read, of which the recorder tells.

@@ -62,12 +62,12 @@ impl Ops {
     /// A published page for each monitor that one shows: one without a password, if there is any.
     pub async fn listed_monitors(&self) -> Result<HashMap<MonitorId, PageId>> {
         let mut db = self.store.read().await?;
-        let mut listed = HashMap::new();
-        for page in published(&mut db).await?.sorted_by_key(|page| page.password.is_none()) {
-            let components = db.components(page.id).await?;
-            listed.extend(components.iter().filter_map(|it| Some((it.monitor_id?, page.id))));
-        }
-        Ok(listed)
+        let mut shown = db.shown_monitors().await?.into_iter().into_group_map();
+        let pages = published(&mut db).await?.sorted_by_key(|page| page.password.is_none());
+        let listed = pages.flat_map(|page| {
+            shown.remove(&page.id).into_iter().flatten().map(move |monitor| (monitor, page.id))
+        });
+        Ok(listed.collect())
     }
 
     /// None unless the page is published. `origin` stands in for a public URL that is not set.
@@ -90,6 +90,15 @@ impl Ops {
         let mut db = self.store.snapshot().await?;
         let page = db.page(id).await?.found("status page", id)?;
         Ok(self.prepare(db, page, Reach::Everything, "").await?.snapshot)
+    }
+
+    /// [`Self::preview`] without bars, charts and old incidents, which are most of the work.
+    pub async fn outline(&self, actor: &Actor, id: PageId) -> Result<Snapshot> {
+        actor.require(Role::Viewer)?;
+        let mut db = self.store.snapshot().await?;
+        let mut page = db.page(id).await?.found("status page", id)?;
+        (page.settings.0.show_uptime, page.settings.0.show_response) = (false, false);
+        Ok(self.prepare(db, page, Reach::Recent, "").await?.snapshot)
     }
 
     async fn prepare(

@@ -1,11 +1,14 @@
 //! Giving an incident to the responder.
 
+use std::collections::HashSet;
+
 use belfry_domain::id::{IncidentId, PageId};
+use belfry_domain::signal::{Condition, Signal, Source};
 use belfry_store::incidents::Incident;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::platform::OpenLedger;
+use super::platform::{KEY, OpenLedger};
 use crate::incidents::IncidentView;
 use crate::{About, Command, Done, Error, Found, Operation, Result, Writing};
 
@@ -39,5 +42,24 @@ impl Command for HandOverIncident {
 
 pub(super) async fn mark_automatic(cx: &mut Writing<'_>, id: IncidentId) -> Result<()> {
     let incident = cx.tx.incident(id).await?.found("incident", id)?;
+    signal_the_silent(cx, incident.page_id, id).await?;
     Ok(cx.tx.update_incident(id, &Incident { automatic: true, ..incident }).await?)
+}
+
+/// A monitor sends no signal before its first failure, and the responder holds an incident open for
+/// a component of which it knows nothing.
+async fn signal_the_silent(cx: &mut Writing<'_>, page: PageId, id: IncidentId) -> Result<()> {
+    let affected = cx.tx.affected(&[id]).await?;
+    let listed: HashSet<_> = affected.iter().map(|(_, it, _)| it.component_id).collect();
+    let components = cx.tx.components(page).await?.into_iter().filter(|it| listed.contains(&it.id));
+    let mut monitors = Vec::from_iter(components.filter_map(|it| it.monitor_id));
+    let heard = cx.tx.signals(KEY, &monitors).await?;
+    monitors.retain(|id| !heard.contains_key(id));
+    let signals = cx.tx.statuses(&monitors).await?.into_iter().map(|(id, status)| {
+        let condition = Condition::of(status).unwrap_or(Condition::Unobserved);
+        Signal::new(id, condition, cx.now, Source::Reading)
+    });
+    let signals = signals.collect();
+    cx.tx.record_signals(KEY, signals, cx.now).await?;
+    Ok(())
 }

@@ -19,6 +19,7 @@ pub use self::oidc::{Departure, GetOidc, Oidc, UpdateOidc};
 pub use self::proxies::Proxies;
 pub use self::second_factor::{AddSecondFactor, Authenticator, RemoveSecondFactor};
 pub use self::sessions::{SESSION_LIFETIME, SignIn, Ticket};
+pub use self::throttle::network_of;
 use crate::Entry;
 
 pub fn operations() -> Vec<Entry> {

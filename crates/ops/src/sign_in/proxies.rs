@@ -50,10 +50,6 @@ impl Ops {
         let settings = Settings::load(&mut self.store.read().await?).await?;
         Ok(Proxies::parse(&settings.trusted_proxies)?)
     }
-
-    pub async fn public_url(&self) -> Result<Option<String>> {
-        Ok(Settings::load(&mut self.store.read().await?).await?.public_url)
-    }
 }
 
 #[cfg(test)]

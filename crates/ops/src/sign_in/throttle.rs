@@ -56,7 +56,7 @@ impl Attempt {
 }
 
 /// An IPv6 user has a whole /64 to choose from.
-fn network_of(address: IpAddr) -> IpAddr {
+pub fn network_of(address: IpAddr) -> IpAddr {
     match address.to_canonical() {
         IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits() >> 64 << 64).into(),
         address => address,

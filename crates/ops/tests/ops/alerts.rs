@@ -249,3 +249,14 @@ async fn a_replaced_token_stops_working() {
     assert!(it.ops.source_of(&token).await.is_err());
     assert!(it.ops.source_of(replaced["token"].as_str().unwrap()).await.is_ok());
 }
+
+#[tokio::test]
+async fn a_monitor_that_listens_for_other_alerts_forgets_the_one_that_fired() {
+    let source = Inbound::new().await;
+    source.hear("Shop", "a", Status::Down, None).await;
+    source.it.call("update_monitor", json!({ "id": 1, "description": "Ours" })).await;
+    assert_eq!(source.reported().await, None);
+    source.it.call("update_monitor", json!({ "id": 1, "target": "Store" })).await;
+    assert!(matches!(source.reported().await, Some(Outcome::Blind(_))));
+    assert_eq!(source.hear("Store", "b", Status::Up, None).await, UP);
+}

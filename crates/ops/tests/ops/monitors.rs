@@ -172,3 +172,12 @@ async fn bulk_edit_counts_real_changes_and_lists_what_it_skipped() {
     let untouched = it.call("get_monitor", json!({ "id": 2 })).await;
     assert_eq!(untouched["updated_at"], untouched["created_at"]);
 }
+
+#[tokio::test]
+async fn a_name_leads_to_the_monitor_that_has_it_now() {
+    let it = with_monitors(json!([{ "name": "API" }, { "name": "Shop" }])).await;
+    it.call("update_monitor", json!({ "id": 1, "name": "API old" })).await;
+    it.call("create_monitor", json!({ "name": "API", "target": "https://example.com" })).await;
+    let shop = it.call("update_monitor", json!({ "id": 2, "depends_on": ["API"] })).await;
+    assert_eq!(shop["depends_on"], json!([3]));
+}

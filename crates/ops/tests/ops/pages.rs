@@ -61,3 +61,27 @@ async fn an_update_resolves_or_reopens_and_a_person_who_writes_one_takes_over() 
     assert_eq!(change("update", update("resolved")).await, json!(["resolved", true, false]));
     assert_eq!(change("update", update("identified")).await, json!(["identified", false, false]));
 }
+
+#[tokio::test]
+async fn text_that_has_become_private_does_not_keep_a_page_from_being_hidden() {
+    let it = acme().await;
+    it.call("update_status_page", json!({ "id": 1, "description": "On db.acme.lan" })).await;
+    it.call("create_monitor", json!({ "name": "Base", "target": "http://db.acme.lan" })).await;
+    it.call("update_status_page", json!({ "id": 1, "published": false })).await;
+    let refusal = it.refusal("update_status_page", json!({ "id": 1, "published": true })).await;
+    assert!(refusal.starts_with("description: would show"), "{refusal}");
+}
+
+#[tokio::test]
+async fn a_component_without_a_monitor_keeps_its_id_under_another_name() {
+    let it = acme().await;
+    let arrange = async |components: Value| {
+        let sections = json!([{ "monitors": components }]);
+        let page = it.call("set_sections", json!({ "id": 1, "sections": sections })).await;
+        [0, 1].map(|place| page["sections"][0]["components"][place]["id"].clone())
+    };
+    let [phones, _] = arrange(json!([{ "name": "Phones" }])).await;
+    let [other, renamed] =
+        arrange(json!([{ "name": "Phones" }, { "id": phones, "name": "Hotline" }])).await;
+    assert!(renamed == phones && other != phones);
+}

@@ -216,3 +216,12 @@ async fn when_an_announced_incident_resolves_by_itself_the_operator_is_offered_t
     assert_eq!(fixture.call("update_incident", tell).await["incident"]["announced_as_open"], false);
     assert_eq!(news(&fixture).await[1], "ann@a.test [Acme] Resolved: Heard");
 }
+
+#[tokio::test]
+async fn the_channel_that_mails_subscribers_cannot_be_deleted_from_under_them() {
+    let fixture = taking_subscribers().await;
+    let refusal = fixture.refusal("delete_channel", json!({ "id": 1 })).await;
+    assert!(refusal.starts_with("the page acme mails its subscribers"), "{refusal}");
+    fixture.call("set_subscription", json!({ "id": 1, "channel_id": null })).await;
+    fixture.call("delete_channel", json!({ "id": 1 })).await;
+}

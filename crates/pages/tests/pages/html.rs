@@ -34,6 +34,18 @@ fn the_worst_state_wins_the_headline() {
     }
 }
 
+#[test]
+fn an_open_incident_counts_for_what_it_is_now() {
+    let mut eased = page(&[Operational]);
+    eased.incidents.push(sample::incident(1, HOUR, Some(Impact::MajorOutage)));
+    assert_eq!(belfry_pages::Verdict::of(&eased).tone(), "notice");
+
+    let mut grave = page(&[Degraded]);
+    grave.incidents.push(sample::incident(1, HOUR, None));
+    grave.incidents[0].severity = belfry_domain::incident::Severity::Danger;
+    assert_eq!(belfry_pages::Verdict::of(&grave).state, Some(MajorOutage));
+}
+
 proptest! {
     #[test]
     fn all_is_called_well_only_when_all_is_known_to_be(

@@ -23,6 +23,8 @@ pub(crate) struct Account {
     pub reminders: u32,
     /// How often it has failed again after a recovery was announced.
     pub relapses: u32,
+    /// It is a person's, who has not said how badly some component fails.
+    pub is_vague: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -66,6 +68,9 @@ impl Account {
             written_at: incident.last_written_at(),
             reminders: 0,
             relapses: earlier.any(|update| update.stage == Stage::Resolved).into(),
+            is_vague: page
+                .listed_in(incident)
+                .any(|(it, stated)| it.monitor.is_some() && stated.is_none()),
         }
     }
 

@@ -35,7 +35,7 @@ pub(crate) struct Model {
     style: String,
     /// What the style puts in double quotes: product names that public words may hold.
     house_names: Vec<String>,
-    timeout: Duration,
+    pub timeout: Duration,
     runs_per_hour: usize,
     recent_runs: Mutex<VecDeque<Instant>>,
 }

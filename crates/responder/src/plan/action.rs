@@ -2,17 +2,17 @@
 
 use std::collections::BTreeMap;
 
-use belfry_domain::Time;
 use belfry_domain::id::{ComponentId, IncidentId};
 use belfry_domain::incident::{Impact, Stage};
 use belfry_domain::signal::{Condition, Symptom};
 use belfry_domain::time::DAY;
+use belfry_domain::{Cause, Time};
 use serde::{Deserialize, Serialize};
 
 use super::{Entries, Situation};
 use crate::facts::{PublicFacts, Step, Trouble};
 use crate::ledger::{Account, Entry, Phase};
-use crate::platform::Findings;
+use crate::platform::{Finding, Findings};
 
 /// One entry on an incident's timeline, complete but for its words.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -167,10 +167,12 @@ impl<'a> Picture<'a> {
         };
         let written_at = self.situation.now;
         let mut entries = self.entries.clone();
+        let failing = entries.values().filter(|entry| entry.phase == Phase::Failing);
+        // `None` sorts first, so one unknown start makes the incident's unknown.
+        let started = failing.map(|entry| entry.since).min().flatten();
         let Some(said) = said else {
-            // `None` sorts first, so one unknown start makes the incident's unknown.
-            let started = entries.values().map(|entry| entry.since).min().flatten();
-            return Account { stage, entries, started, written_at, reminders: 0, relapses: 0 };
+            let (reminders, relapses, is_vague) = <_>::default();
+            return Account { stage, entries, started, written_at, reminders, relapses, is_vague };
         };
         for (id, entry) in &said.entries {
             entries.entry(*id).or_insert_with(|| entry.clone());
@@ -180,18 +182,21 @@ impl<'a> Picture<'a> {
         Account {
             stage,
             entries,
-            started: said.started,
+            // The time in which all was well is no part of how long it has lasted.
+            started: if step == Step::Reopened { started } else { said.started },
             written_at,
             reminders: if is_reminder { said.reminders + 1 } else { 0 },
             relapses: said.relapses + u32::from(step == Step::Reopened),
+            is_vague: false,
         }
     }
 
     fn facts(&self, step: Step, started: Option<Time>, sampled: bool) -> PublicFacts {
         let Situation { page, now, .. } = self.situation;
-        let is_over =
-            !self.is_incomplete && !self.has(Phase::Failing) && !self.has(Phase::Lingering);
-        let until = if is_over { self.recovered_at } else { Some(now) };
+        let until = match self.has(Phase::Failing) || self.has(Phase::Lingering) {
+            true => Some(now),
+            false => self.recovered_at.filter(|_| !self.is_incomplete),
+        };
         let mut facts = PublicFacts {
             language: page.language,
             unobserved: self.held.values().cloned().collect(),
@@ -209,10 +214,15 @@ impl<'a> Picture<'a> {
                 continue;
             }
             let finding = component.monitor.and_then(|monitor| self.findings.get(&monitor));
+            let degraded = entry.impact == Impact::DegradedPerformance;
+            // Where some place gets no answer at all, slowness is not the whole truth.
+            let is_worse_somewhere = degraded
+                && entry.symptom.cause == Some(Cause::Slow)
+                && finding.and_then(Finding::worst) == Some(Condition::Down);
             facts.failing.push(Trouble {
                 name: entry.name.clone(),
-                degraded: entry.impact == Impact::DegradedPerformance,
-                cause: entry.symptom.cause,
+                degraded,
+                cause: entry.symptom.cause.filter(|_| !is_worse_somewhere),
                 http_status: entry.symptom.http_status,
                 since: entry.since,
                 scope: entry.scope.clone(),

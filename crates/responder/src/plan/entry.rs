@@ -49,8 +49,9 @@ impl Entry {
         finding: Option<&Finding>,
         said: &Self,
     ) -> Self {
-        match finding.and_then(Finding::worst).filter(|worst| worst.is_failing()) {
-            Some(worst) => Self {
+        match finding.and_then(Finding::worst) {
+            None if said.phase == Phase::Lingering => said.clone(),
+            Some(worst) if worst.is_failing() => Self {
                 phase: Phase::Lingering,
                 impact: least_impact(worst),
                 scope: Some(scope(finding, Condition::is_failing))
@@ -58,7 +59,7 @@ impl Entry {
                     .unwrap_or_default(),
                 ..Self::bare(&component.name, said.impact)
             },
-            None => Self::bare(&component.name, Impact::Operational),
+            _ => Self::bare(&component.name, Impact::Operational),
         }
     }
 

@@ -32,11 +32,14 @@ pub(super) fn next(said: Option<&Account>, picture: &Picture<'_>, now: Time) -> 
     let is_monitoring = said.stage == Stage::Monitoring;
     let had_recovered =
         !said.entries.is_empty() && said.entries.values().all(|it| it.phase != Phase::Failing);
+    let fails_again = (picture.entries.iter())
+        .any(|(id, entry)| entry.phase == Phase::Failing && said.entries.contains_key(id));
 
-    if had_recovered && picture.has(Phase::Failing) {
+    if had_recovered && fails_again {
         Some(Step::Reopened)
     } else if is_worse {
-        Some(Step::Worsened)
+        // What was never described cannot be said to have become worse.
+        Some(if said.is_vague { Step::Opened } else { Step::Worsened })
     } else if picture.has(Phase::Failing) {
         is_due.then_some(if has_changed { Step::Changed } else { Step::Ongoing })
     } else if picture.is_incomplete || picture.entries.is_empty() {

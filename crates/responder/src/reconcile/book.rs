@@ -15,7 +15,7 @@ use crate::plan::Situation;
 use crate::platform::Page;
 use crate::{Error, Responder};
 
-/// Longer than any pass. The leases of a node that has died end sooner, with its eviction.
+/// Longer than any pass, less its wait for a model. The leases of a node that has died end sooner, with its eviction.
 const LEASE: Duration = Duration::from_secs(45);
 
 /// A platform that lives in the store can require this lease in the transaction that publishes.
@@ -79,7 +79,7 @@ impl<'a> Book<'a> {
         let Responder { key, store, clock, .. } = self.responder;
         if self.lease.is_none() {
             let (name, now) = (lease_name(key, self.page), clock.now());
-            self.lease = store.claim(&name, now, now + LEASE).await?;
+            self.lease = store.claim(&name, now, self.lease_end()).await?;
         }
         self.lease.clone().ok_or(Error::Contended)
     }
@@ -88,8 +88,12 @@ impl<'a> Book<'a> {
     pub async fn begin(&mut self) -> Result<Tx, Error> {
         let lease = self.claim().await?;
         let mut tx = self.responder.store.write().await?;
-        tx.renew(&lease, self.responder.clock.now() + LEASE).await?;
+        tx.renew(&lease, self.lease_end()).await?;
         Ok(tx)
+    }
+
+    fn lease_end(&self) -> Time {
+        self.responder.clock.now() + LEASE + self.responder.author.time_limit()
     }
 
     pub async fn commit(&mut self, mut tx: Tx) -> Result<(), Error> {

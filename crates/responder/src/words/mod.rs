@@ -4,6 +4,7 @@
 mod record;
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use async_trait::async_trait;
 use belfry_domain::incident::Language;
@@ -58,7 +59,12 @@ impl Author {
         self.model.as_deref().map(Model::name)
     }
 
-    /// Returns within the model's time limit, and at once without a model.
+    /// Zero without a model.
+    pub(crate) fn time_limit(&self) -> Duration {
+        self.model.as_ref().map_or(Duration::ZERO, |model| model.timeout)
+    }
+
+    /// Returns within [`Self::time_limit`].
     pub async fn write(&self, brief: Brief<'_>) -> Words {
         let draft = writer::write(brief.facts);
         let (outcome, model_run) = match self.model_for(brief.facts) {

@@ -115,6 +115,7 @@ async fn an_incident_handed_over_is_updated_without_losing_its_stage_and_resolve
     rig.wait(2).await;
     rig.event(1, Well).await;
     assert_eq!(rig.published(), ["#1 identified 1=major", "#1 resolved 1=operational"]);
+    assert_eq!(rig.runs().await[0], "opened published", "nothing has become worse");
 }
 
 #[tokio::test(start_paused = true)]
@@ -165,4 +166,17 @@ async fn a_doubted_failure_is_held_as_a_draft_until_the_doubt_lifts() {
     assert_eq!(rig.published(), NOTHING);
     rig.event(1, Down).await;
     assert_eq!(rig.runs().await, ["opened drafted", "opened published"]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn nothing_has_lasted_while_a_component_that_a_person_took_still_fails() {
+    let mut rig = Rig::new().await;
+    rig.event(1, Down).await;
+    rig.event(2, Down).await;
+    rig.world.person_writes(None, Investigating, &[(2, None)]);
+    rig.published();
+    rig.event(1, Well).await;
+    rig.wait(400).await;
+    assert_eq!(rig.published(), ["#1 investigating 1=operational"]);
+    assert_eq!(rig.facts().await.duration, None);
 }

@@ -99,6 +99,9 @@ async fn a_location_that_still_fails_means_monitoring_until_it_does_not() {
     rig.event(1, Well).await;
     rig.wait(600).await;
     assert_eq!(rig.published(), ["new investigating 1=partial", "#1 monitoring 1=partial"]);
+    rig.world.state().regions.clear();
+    rig.wait(600).await;
+    assert_eq!(rig.published(), NOTHING, "a read that fails is no recovery");
     set_regions(&rig, [Well; 3]);
     rig.wait(61).await;
     assert_eq!(rig.published(), ["#1 resolved 1=operational"]);
@@ -127,6 +130,7 @@ async fn a_relapse_reopens_the_incident_and_then_takes_ten_quiet_minutes() {
     assert_eq!(rig.published(), ["#1 investigating 1=major", "#1 monitoring 1=operational"]);
     rig.wait(70).await;
     assert_eq!(rig.published(), ["#1 resolved 1=operational"]);
+    assert!(rig.facts().await.duration.unwrap() < MINUTE, "the time between does not count");
 
     rig.event(2, Down).await;
     rig.event(2, Well).await;
@@ -235,4 +239,26 @@ async fn a_change_while_evidence_is_read_is_what_gets_published() {
     rig.event(2, Down).await;
     rig.wait(60).await;
     assert_eq!(rig.published(), ["new investigating 2=major"]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_component_that_fails_for_the_first_time_has_not_returned() {
+    let rig = Rig::new().await;
+    rig.world.state().regions.insert(MonitorId(1), [Down, Well, Well]);
+    for (monitor, condition) in [(1, Down), (1, Well), (2, Down)] {
+        rig.event(monitor, condition).await;
+    }
+    assert_eq!(
+        rig.runs().await,
+        ["opened published", "monitoring published", "worsened published"]
+    );
+}
+
+#[tokio::test(start_paused = true)]
+async fn requests_are_not_said_to_succeed_while_a_location_is_down() {
+    let rig = Rig::new().await;
+    rig.world.state().regions.insert(MonitorId(1), [Down, Degraded, Degraded]);
+    rig.event(1, Degraded).await;
+    let message = &rig.incident(1).updates[0].message;
+    assert!(message.contains("degraded performance") && !message.contains("succeed"), "{message}");
 }

@@ -4,16 +4,16 @@ use std::collections::HashMap;
 use std::sync::{Mutex, PoisonError};
 
 use axum::http::StatusCode;
-use axum::http::header::{HOST, ORIGIN, REFERER};
+use axum::http::header::{ORIGIN, REFERER};
 use axum::http::request::Parts;
 use belfry_domain::Time;
 use belfry_domain::id::TokenId;
 use belfry_domain::time::MINUTE;
-use belfry_ops::settings::Settings;
-use belfry_ops::{Actor, Error, Ops};
+use belfry_ops::{Actor, Ops};
 use url::{Host, Url};
 
 use super::message::Fault;
+use crate::sender;
 
 pub struct Gate {
     pub ops: Ops,
@@ -33,11 +33,8 @@ impl Gate {
         let Some(origin) = request.headers.get(ORIGIN).or(request.headers.get(REFERER)) else {
             return Ok(());
         };
-        let settings =
-            async { Ok::<_, Error>(Settings::load(&mut self.ops.store.read().await?).await?) };
-        let public_url = settings.await?.public_url;
-        let host = request.headers.get(HOST).and_then(|host| host.to_str().ok());
-        let host = host.or(request.uri.authority().map(|authority| authority.as_str()));
+        let public_url = self.ops.public_url().await?;
+        let host = sender::authority(&request.headers, &request.uri);
         if is_own(
             origin.to_str().unwrap_or_default(),
             public_url.as_deref(),

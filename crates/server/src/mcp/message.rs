@@ -7,6 +7,7 @@ use axum::response::{AppendHeaders, IntoResponse, Response};
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
+use super::methods::Answer;
 use crate::bearer;
 use crate::rest::Failure;
 
@@ -52,7 +53,7 @@ pub fn read(body: &[u8]) -> Result<Option<Call>, Fault> {
 }
 
 /// `members` join those of `answer` in the result.
-pub fn reply(id: &Value, answer: impl Serialize, members: Option<impl Serialize>) -> Response {
+pub fn reply(id: &Value, answer: &Answer, members: Option<&Value>) -> Response {
     #[derive(Serialize)]
     struct Reply<'a, R> {
         jsonrpc: &'a str,
@@ -68,9 +69,20 @@ pub fn reply(id: &Value, answer: impl Serialize, members: Option<impl Serialize>
         members: B,
     }
 
-    // A vector takes the many short writes faster than the buffer of `Json` does.
+    let structure = match answer {
+        Answer::Tool(outcome) => outcome.structure(),
+        Answer::Plain(_) => None,
+    };
+    let mut body = Vec::with_capacity(256 + structure.map_or(0, |json| json.len() * 5 / 2));
     let reply = Reply { jsonrpc: "2.0", id, result: Joined { answer, members } };
-    let body = serde_json::to_vec(&reply).expect("answers have only text keys");
+    serde_json::to_writer(&mut body, &reply).expect("answers have only text keys");
+    // Spliced in, since the library would parse ready-made JSON before it writes it.
+    if let Some(json) = structure {
+        body.truncate(body.len() - "}}".len());
+        for part in [r#","structuredContent":"#, json, "}}"] {
+            body.extend_from_slice(part.as_bytes());
+        }
+    }
     (NO_STORE, [(CONTENT_TYPE, "application/json")], body).into_response()
 }
 

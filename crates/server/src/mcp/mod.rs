@@ -66,7 +66,7 @@ pub async fn answer(
     let id = call.id.clone();
     let era = Era::of(&call, headers).map_err(|fault| fault.answering(id.clone()))?;
     match methods::answer(&gate.ops, dialect, actor, era, call).await {
-        Ok(answer) => Ok(message::reply(&id, answer, era.members())),
+        Ok(answer) => Ok(message::reply(&id, &answer, era.members())),
         Err(fault) => Err(fault.answering(id)),
     }
 }

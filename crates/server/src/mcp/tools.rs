@@ -3,7 +3,6 @@
 use belfry_ops::{Actor, Entry, Ops, Tool};
 use itertools::Itertools;
 use serde::Serialize;
-use serde_json::value::RawValue;
 use serde_json::{Map, Value, json};
 
 use super::Dialect;
@@ -14,9 +13,16 @@ use crate::describe::schema;
 #[serde(rename_all = "camelCase")]
 pub struct Outcome {
     content: [Text; 1],
-    #[serde(skip_serializing_if = "Option::is_none")]
-    structured_content: Option<Box<RawValue>>,
+    #[serde(skip)]
+    is_json: bool,
     is_error: bool,
+}
+
+impl Outcome {
+    /// Its text, if that is JSON and so is also its `structuredContent`.
+    pub fn structure(&self) -> Option<&str> {
+        self.is_json.then(|| self.content[0].text.as_str())
+    }
 }
 
 #[derive(Serialize)]
@@ -65,21 +71,14 @@ pub async fn call(
         _ => return Err(Fault::new(INVALID_PARAMS, "`arguments` must be an object")),
     };
     let name = params.get("name").and_then(Value::as_str).unwrap_or_default();
-    let outcome = |text, structured_content, is_error| Outcome {
-        content: [Text { text }],
-        structured_content,
-        is_error,
-    };
+    let outcome = |text, is_json, is_error| Outcome { content: [Text { text }], is_json, is_error };
     let Some(entry) = dialect.tools.iter().find(|entry| entry.about.name == name) else {
-        return (dialect.unknown_tool)(name).map(|text| outcome(text, None, true));
+        return (dialect.unknown_tool)(name).map(|text| outcome(text, false, true));
     };
 
     Ok(match entry.call(ops, actor, arguments).await {
-        Ok(_) if !entry.has_output => outcome("Done.".to_owned(), None, false),
-        Ok(reply) => {
-            let json = reply.json();
-            outcome(json.get().to_owned(), Some(json), false)
-        }
-        Err(error) => outcome((dialect.failure)(entry, error), None, true),
+        Ok(_) if !entry.has_output => outcome("Done.".to_owned(), false, false),
+        Ok(reply) => outcome(reply.json(), true, false),
+        Err(error) => outcome((dialect.failure)(entry, error), false, true),
     })
 }

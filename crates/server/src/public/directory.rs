@@ -7,12 +7,13 @@ use belfry_domain::id::PageId;
 use belfry_ops::Ops;
 use belfry_ops::sign_in::Proxies;
 use belfry_pages::{Document, Placement};
-use http::header;
 use http::request::Parts;
+use http::uri::Authority;
 use url::Url;
 
 use super::edition::Edition;
 use super::held::Held;
+use crate::sender;
 
 pub struct Directory {
     pub slots: HashMap<PageId, Arc<Slot>>,
@@ -107,6 +108,6 @@ impl Directory {
 }
 
 fn host(head: &Parts) -> Option<String> {
-    let named = || head.headers.get(header::HOST)?.to_str().ok()?.split(':').next();
-    Some(head.uri.host().or_else(named)?.trim_end_matches('.').to_ascii_lowercase())
+    let authority: Authority = sender::authority(&head.headers, &head.uri)?.parse().ok()?;
+    Some(authority.host().trim_end_matches('.').to_ascii_lowercase())
 }

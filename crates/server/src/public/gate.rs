@@ -21,6 +21,7 @@ use super::Front;
 use super::tries::Tries;
 use super::visit::Visit;
 use crate::bearer;
+use crate::sender;
 
 const PASS_LASTS: Duration = DAY.saturating_mul(30);
 
@@ -55,11 +56,7 @@ impl Front {
     }
 
     fn holds_pass(&self, visit: &Visit, password: [u8; 32]) -> bool {
-        let lines = visit.head.headers.get_all(header::COOKIE).iter().flat_map(|it| it.to_str());
-        let name = cookie_name(visit);
-        lines
-            .flat_map(|line| line.split(';'))
-            .filter_map(|cookie| cookie.trim().strip_prefix(&name)?.strip_prefix('='))
+        sender::cookies(&visit.head.headers, &cookie_name(visit))
             .filter_map(|value| self.ops.store.unseal::<Pass>(&Sealed::from_hex(value)?).ok())
             .any(|pass| {
                 pass.page == visit.page().id

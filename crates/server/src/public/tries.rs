@@ -2,11 +2,12 @@
 //! also bounds the memory that they take.
 
 use std::collections::HashMap;
-use std::net::{IpAddr, Ipv6Addr};
+use std::net::IpAddr;
 use std::sync::Mutex;
 use std::time::Duration;
 
 use belfry_domain::Time;
+use belfry_ops::sign_in::network_of;
 
 use super::visit::Visit;
 
@@ -46,13 +47,5 @@ impl Tries {
             counts.in_all += 1;
         }
         Ok(())
-    }
-}
-
-/// An IPv6 visitor is known by its /64, since it may have all of that to choose from.
-fn network_of(address: IpAddr) -> IpAddr {
-    match address {
-        IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits() >> 64 << 64).into(),
-        address => address,
     }
 }

@@ -1,10 +1,9 @@
 //! One request for something of one page.
 
-use std::net::{IpAddr, SocketAddr};
+use std::net::IpAddr;
 use std::time::Duration;
 
 use axum::body::Body;
-use axum::extract::ConnectInfo;
 use axum::response::{IntoResponse, Response};
 use belfry_domain::Time;
 use belfry_pages::snapshot::Page;
@@ -12,11 +11,11 @@ use belfry_pages::{Dialog, Placement};
 use bytes::Bytes;
 use http::request::Parts;
 use http::{StatusCode, header};
-use itertools::Itertools;
 
 use super::copy::headers_of;
 use super::directory::Directory;
 use super::edition::Edition;
+use crate::sender;
 
 /// Room for a tick beside every component of the largest page.
 const LARGEST_FORM: usize = 256 * 1024;
@@ -55,10 +54,11 @@ impl<'a> Visit<'a> {
 
     /// Who is asking, as far as the trusted proxies vouch for it.
     pub fn address(&self) -> Option<IpAddr> {
-        let peer = self.head.extensions.get::<ConnectInfo<SocketAddr>>()?.ip();
-        let hops = self.head.headers.get_all("x-forwarded-for").iter();
-        let hops = hops.map(|line| line.to_str().unwrap_or_default()).join(",");
-        Some(self.directory.proxies.client(peer, &hops))
+        Some(
+            self.directory
+                .proxies
+                .client(sender::peer(self.head)?, &sender::hops(&self.head.headers)),
+        )
     }
 
     pub fn fields(&self, name: &'a str) -> impl Iterator<Item = String> {

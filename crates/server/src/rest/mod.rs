@@ -68,11 +68,7 @@ async fn answer(ops: &Ops, endpoint: &Endpoint, request: Request) -> Result<Resp
         return Ok(StatusCode::NO_CONTENT.into_response());
     }
 
-    let json = || File {
-        media_type: "application/json",
-        name: None,
-        text: Box::<str>::from(reply.json()).into(),
-    };
+    let json = || File { media_type: "application/json", name: None, text: reply.json() };
     let File { media_type, name, text } = reply.file().unwrap_or_else(json);
     let download =
         name.map(|name| (CONTENT_DISPOSITION, format!("attachment; filename=\"{name}\"")));

@@ -1,13 +1,13 @@
 //! A browser's request, before anyone is known to be behind it.
 
 use std::fmt::Display;
-use std::net::{IpAddr, Ipv4Addr, SocketAddr};
+use std::net::{IpAddr, Ipv4Addr};
 use std::str::FromStr;
 use std::time::Duration;
 
 use askama::Template;
 use axum::body::Body;
-use axum::extract::{ConnectInfo, FromRequest, OriginalUri, Request};
+use axum::extract::{FromRequest, OriginalUri, Request};
 use axum::response::{Html, IntoResponse, Redirect, Response};
 use belfry_ops::{Error, Ops};
 use http::request::Parts;
@@ -20,7 +20,7 @@ use super::form::Entries;
 use super::guard::{Failure, Outcome};
 use super::visit::Frame;
 use super::{Banner, notice};
-use crate::body;
+use crate::{body, sender};
 
 pub const SESSION_COOKIE: &str = "belfry_session";
 
@@ -51,7 +51,6 @@ impl FromRequest<Ops> for Browser {
 
 impl Browser {
     pub fn new(ops: Ops, head: &Parts) -> Self {
-        let peer = head.extensions.get::<ConnectInfo<SocketAddr>>();
         Self {
             ops,
             uri: head.extensions.get().map_or(&head.uri, |OriginalUri(uri)| uri).clone(),
@@ -59,7 +58,7 @@ impl Browser {
             query: Entries::parse(head.uri.query().unwrap_or_default().as_bytes()),
             posted: None,
             banner: head.extensions.get::<Banner>().map(|banner| banner.0),
-            peer: peer.map_or(Ipv4Addr::UNSPECIFIED.into(), |peer| peer.ip()),
+            peer: sender::peer(head).unwrap_or(Ipv4Addr::UNSPECIFIED.into()),
         }
     }
 
@@ -84,13 +83,11 @@ impl Browser {
     }
 
     pub fn host(&self) -> Option<&str> {
-        header_text(&self.headers, "host").or(self.uri.authority().map(|it| it.as_str()))
+        sender::authority(&self.headers, &self.uri)
     }
 
     pub async fn address(&self) -> Result<IpAddr, Error> {
-        let forwarded = self.headers.get_all("x-forwarded-for").iter();
-        let forwarded = forwarded.map(|value| value.to_str().unwrap_or_default()).join(",");
-        Ok(self.ops.proxies().await?.client(self.peer, &forwarded))
+        Ok(self.ops.proxies().await?.client(self.peer, &sender::hops(&self.headers)))
     }
 
     /// Belfry's whole address, for showing to someone who is to copy it.
@@ -135,9 +132,7 @@ impl Browser {
     }
 
     pub fn cookie(&self, name: &str) -> Option<&str> {
-        let headers = self.headers.get_all(header::COOKIE).iter().filter_map(|it| it.to_str().ok());
-        let mut cookies = headers.flat_map(|line| line.split(';'));
-        cookies.find_map(|cookie| cookie.trim().strip_prefix(name)?.strip_prefix('='))
+        sender::cookies(&self.headers, name).next()
     }
 
     /// Call it only from an address just beneath the root. The cookie has no `Path`, so a browser

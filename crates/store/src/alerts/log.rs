@@ -48,6 +48,11 @@ impl Db {
         self.all(sql, params![]).await
     }
 
+    pub async fn failing_channels(&mut self) -> Result<Vec<ChannelId>> {
+        let sql = "SELECT channel_id FROM lanes WHERE channel_id > 0 AND failing_since IS NOT NULL";
+        self.all(sql, params![]).await
+    }
+
     /// A channel's deliveries, newest first.
     pub async fn deliveries(
         &mut self,

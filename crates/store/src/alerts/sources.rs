@@ -119,6 +119,11 @@ impl Tx {
         Ok(Some(before))
     }
 
+    pub async fn forget_monitors_alerts(&mut self, monitor: MonitorId) -> Result<()> {
+        let sql = "DELETE FROM source_alerts WHERE monitor_id = $1";
+        self.execute(sql, params![monitor]).await.map(drop)
+    }
+
     /// Returns the monitors that had a firing alert among those forgotten.
     pub async fn forget_source_alerts(&mut self, source: SourceId) -> Result<Vec<MonitorId>> {
         let sql = "DELETE FROM source_alerts WHERE source_id = $1 AND status <> 'up'

@@ -70,31 +70,53 @@ impl Db {
         Ok(newest.entries)
     }
 
-    /// Those still in the journal, which holds about an hour's.
-    pub(super) async fn unpacked_checks(
+    /// Those from `since` on that are still in the journal, which holds about an hour's.
+    pub(super) async fn each_unpacked_check(
         &mut self,
-        monitor: MonitorId,
-        within: Range<Time>,
-    ) -> Result<Vec<Entry>> {
-        let mut newest = Newest { location: None, within, limit: usize::MAX, entries: Vec::new() };
-        self.search_journal(monitor, &mut newest).await?;
-        Ok(newest.entries)
+        ids: &[MonitorId],
+        since: Time,
+        mut each: impl FnMut(MonitorId, Entry),
+    ) -> Result<()> {
+        for (_, ids) in ids.iter().copied().into_group_map_by(|id| keys::shard(*id)) {
+            let take = |checks: Vec<(MonitorId, Entry)>, written_at| {
+                let recent = checks.into_iter().filter(|(_, entry)| entry.at >= since);
+                recent.for_each(|(id, entry)| each(id, entry));
+                written_at >= since
+            };
+            self.walk_journal(&ids, take).await?;
+        }
+        Ok(())
     }
 
     async fn search_journal(&mut self, monitor: MonitorId, newest: &mut Newest<'_>) -> Result<()> {
+        let take = |checks: Vec<(MonitorId, Entry)>, written_at| {
+            newest.offer(checks.into_iter().map(|(_, entry)| entry).collect());
+            newest.could_use(written_at)
+        };
+        self.walk_journal(&[monitor], take).await
+    }
+
+    /// Gives `take` the checks of `ids`, which are of one shard, from the newest rows back. With each
+    /// lot it gets a time after which no earlier row has a check, and says whether to go on.
+    async fn walk_journal(
+        &mut self,
+        ids: &[MonitorId],
+        mut take: impl FnMut(Vec<(MonitorId, Entry)>, Time) -> bool,
+    ) -> Result<()> {
         let sql = "SELECT id, written_at, checks FROM journal
                    WHERE shard = $1 AND id < $2 ORDER BY id DESC LIMIT $3";
         let mut below = i64::MAX;
         loop {
             let rows: Vec<(i64, Time, Vec<u8>)> =
-                self.all(sql, params![keys::shard(monitor), below, JOURNAL_ROWS_AT_ONCE]).await?;
+                self.all(sql, params![keys::shard(ids[0]), below, JOURNAL_ROWS_AT_ONCE]).await?;
+            let Some(&(last, written_at, _)) = rows.last() else { return Ok(()) };
             let frames = rows.iter().flat_map(|(.., row)| codec::frames(row));
-            let own = frames.filter_ok(|(owner, _)| *owner == monitor);
-            newest.offer(own.map(|frame| codec::entry(frame?.1)).try_collect()?);
-            match rows.last() {
-                Some(&(id, written_at, _)) if newest.could_use(written_at) => below = id,
-                _ => return Ok(()),
+            let own = frames.filter_ok(|(owner, _)| ids.contains(owner));
+            let checks = own.map(|frame| frame.and_then(|(id, it)| Ok((id, codec::entry(it)?))));
+            if !take(checks.try_collect()?, written_at) || rows.len() < JOURNAL_ROWS_AT_ONCE {
+                return Ok(());
             }
+            below = last;
         }
     }
 

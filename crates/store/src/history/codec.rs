@@ -55,12 +55,12 @@ pub fn pack(entries: &mut [Entry]) -> Vec<u8> {
         pack.details.extend(entry.detail.as_deref().map(|detail| (index, detail_as_json(detail))));
     }
     pack.results = results.into_iter().cloned().collect();
-    zstd::bulk::compress(&encode(&pack), zstd::DEFAULT_COMPRESSION_LEVEL)
-        .expect("compressing in memory does not fail")
+    let packed = zstd::bulk::compress(&encode(&pack), zstd::DEFAULT_COMPRESSION_LEVEL);
+    with_checksum(packed.expect("compressing in memory does not fail"))
 }
 
 pub fn unpack(bytes: &[u8]) -> Result<Vec<Entry>> {
-    let pack: Pack = decode(&zstd::decode_all(bytes).map_err(Error::unreadable)?)?;
+    let pack: Pack = decode(&zstd::decode_all(verified(bytes)?).map_err(Error::unreadable)?)?;
     let damaged = || Error::unreadable("a pack of checks is damaged");
     let [dns, connect, tls, ttfb, transfer] = pack.phases;
     let phases = izip!(dns, connect, tls, ttfb, transfer).map(<[u32; 5]>::from);
@@ -87,17 +87,29 @@ pub fn unpack(bytes: &[u8]) -> Result<Vec<Entry>> {
 pub fn encode_totals(totals: &ByLocation) -> Vec<u8> {
     let probes = totals.iter().filter(|(location, _)| *location != SERVER);
     let probes = probes.map(|(location, totals)| encode(&(totals, location)));
-    probes.chain(totals.get(SERVER).map(encode)).concat()
+    with_checksum(probes.chain(totals.get(SERVER).map(encode)).concat())
 }
 
-pub fn totals(mut bytes: &[u8]) -> Result<ByLocation> {
-    let mut all = ByLocation::default();
+pub fn totals(bytes: &[u8]) -> Result<ByLocation> {
+    let (mut bytes, mut all) = (verified(bytes)?, ByLocation::default());
     while !bytes.is_empty() {
         let totals: Totals = take(&mut bytes)?;
         let location = if bytes.is_empty() { SERVER } else { take(&mut bytes)? };
         *all.of(location) = totals;
     }
     Ok(all)
+}
+
+/// Packs and totals are kept for long, and a changed byte in one could read as other figures.
+pub fn with_checksum(mut bytes: Vec<u8>) -> Vec<u8> {
+    bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
+    bytes
+}
+
+fn verified(bytes: &[u8]) -> Result<&[u8]> {
+    let parts = bytes.split_last_chunk();
+    let whole = parts.filter(|(body, sum)| crc32fast::hash(body).to_le_bytes() == **sum);
+    whole.map(|(body, _)| body).ok_or_else(|| Error::unreadable("stored history is damaged"))
 }
 
 fn encode(value: &impl Serialize) -> Vec<u8> {
@@ -144,23 +156,19 @@ mod tests {
     }
 
     #[test]
-    fn totals_with_any_byte_damaged_are_refused_or_can_be_used() {
+    fn totals_or_a_pack_with_any_byte_damaged_are_refused() {
         let timing = [0, 0, 0, 50, 0].into();
         let entry = Entry { at: Time::EPOCH, timing, result: answered(), detail: None };
-        let whole = ByLocation::from_iter([&entry]);
-        let mut refused = 0;
-        for place in 0..encode_totals(&whole).len() {
-            let mut bytes = encode_totals(&whole);
-            bytes[place] ^= 0x01;
-            match totals(&bytes) {
-                Ok(mut read) => {
-                    read.clone().into_totals(None).quantile_ms(0.5);
-                    read.merge(&whole);
-                }
-                Err(error) => refused += usize::from(matches!(error, Error::Unreadable(_))),
-            }
-        }
-        assert!(refused > 0);
+        let damaged = |whole: Vec<u8>| {
+            (0..whole.len()).map(move |place| {
+                let mut bytes = whole.clone();
+                bytes[place] ^= 0x01;
+                bytes
+            })
+        };
+        let mut of_totals = damaged(encode_totals(&ByLocation::from_iter([&entry])));
+        assert!(of_totals.all(|bytes| totals(&bytes).is_err()));
+        assert!(damaged(pack(&mut [entry])).all(|bytes| unpack(&bytes).is_err()));
     }
 
     #[test]
@@ -172,7 +180,7 @@ mod tests {
             results: vec![answered()],
             details: Vec::new(),
         };
-        let bytes = zstd::bulk::compress(&encode(&pack), 1).unwrap();
-        assert!(unpack(&bytes).unwrap_err().to_string().contains("damaged"));
+        let bytes = with_checksum(zstd::bulk::compress(&encode(&pack), 1).unwrap());
+        assert!(unpack(&bytes).unwrap_err().to_string().contains("a pack of checks is damaged"));
     }
 }

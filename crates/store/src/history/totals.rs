@@ -4,13 +4,14 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::iter::successors;
 
 use belfry_domain::Time;
-use belfry_domain::history::{ByLocation, Totals, mean};
+use belfry_domain::history::{ByLocation, Entry, Totals, mean};
 use belfry_domain::id::MonitorId;
 use belfry_domain::time::{DAY, HOUR};
 use belfry_domain::uptime::Uptime;
 use itertools::Itertools;
 
 use super::{codec, keys};
+use crate::sql::FromRow;
 use crate::{Db, Json, Result};
 
 /// Bounds the work that the unpacked hour adds to a read of many monitors.
@@ -71,11 +72,8 @@ impl Db {
         first: Time,
         last: Time,
     ) -> Result<HashMap<i64, (u64, u64)>> {
-        let sql = "SELECT daily_totals.id, answered, response_ms FROM json_each($1) AS wanted
-                   CROSS JOIN daily_totals WHERE daily_totals.id BETWEEN value AND value + $2";
-        let firsts = ids.iter().map(|id| keys::day(*id, first)).collect_vec();
-        let more = keys::day(MonitorId(0), last) - keys::day(MonitorId(0), first);
-        let rows: Vec<(i64, (u64, u64))> = self.all(sql, params![Json(firsts), more]).await?;
+        let rows =
+            self.packed_days::<(u64, u64)>("answered, response_ms", ids, first, last).await?;
         let mut sums: HashMap<_, _> = rows.into_iter().collect();
 
         let wanted: HashSet<_> = ids.iter().collect();
@@ -106,28 +104,14 @@ impl Db {
         self.daily_totals_by_location(monitor, since).await.map(together)
     }
 
-    /// [`Self::daily_totals`] of several monitors, reading the journal once.
+    /// [`Self::daily_totals`] of those that have any, reading the journal once.
     pub async fn daily_totals_of(
         &mut self,
         ids: &[MonitorId],
         since: Time,
     ) -> Result<HashMap<MonitorId, BTreeMap<Time, Totals>>> {
-        let mut all = HashMap::new();
-        for &id in ids {
-            all.insert(id, together(self.packed_days(id, since).await?));
-        }
-        for shard in ids.iter().map(|id| keys::shard(*id)).unique().collect_vec() {
-            let sql = "SELECT checks FROM journal WHERE shard = $1";
-            let rows: Vec<Vec<u8>> = self.all(sql, params![shard]).await?;
-            for frame in rows.iter().flat_map(|row| codec::frames(row)) {
-                let (id, frame) = frame?;
-                if let Some(days) = all.get_mut(&id) {
-                    let entry = codec::entry(frame)?;
-                    days.entry(entry.at.floor(DAY)).or_default().add(&entry);
-                }
-            }
-        }
-        Ok(all)
+        let all = self.days_by_location(ids, since).await?;
+        Ok(all.into_iter().map(|(id, days)| (id, together(days))).collect())
     }
 
     /// [`Self::hourly_totals_by_location`], with all locations together.
@@ -146,11 +130,24 @@ impl Db {
         monitor: MonitorId,
         since: Time,
     ) -> Result<BTreeMap<Time, ByLocation>> {
-        let mut days = self.packed_days(monitor, since).await?;
-        for entry in self.unpacked_checks(monitor, since.floor(DAY)..Time::MAX).await? {
-            days.entry(entry.at.floor(DAY)).or_default().add(&entry);
+        Ok(self.days_by_location(&[monitor], since).await?.remove(&monitor).unwrap_or_default())
+    }
+
+    async fn days_by_location(
+        &mut self,
+        ids: &[MonitorId],
+        since: Time,
+    ) -> Result<HashMap<MonitorId, BTreeMap<Time, ByLocation>>> {
+        let mut all: HashMap<_, BTreeMap<_, _>> = HashMap::new();
+        for (key, totals) in self.packed_days::<Vec<u8>>("totals", ids, since, Time::MAX).await? {
+            let (id, day) = keys::split_day(key);
+            all.entry(id).or_default().insert(day, codec::totals(&totals)?);
         }
-        Ok(days)
+        let add = |id, it: Entry| {
+            all.entry(id).or_default().entry(it.at.floor(DAY)).or_default().add(&it)
+        };
+        self.each_unpacked_check(ids, since.floor(DAY), add).await?;
+        Ok(all)
     }
 
     /// Of each hour with checks, from the one that holds `since` to the one that holds `now`.
@@ -161,21 +158,26 @@ impl Db {
         now: Time,
     ) -> Result<BTreeMap<Time, ByLocation>> {
         let mut hours = self.packed_hours(monitor, since, now).await?;
-        for entry in self.unpacked_checks(monitor, since.floor(HOUR)..Time::MAX).await? {
-            hours.entry(entry.at.floor(HOUR)).or_default().add(&entry);
-        }
+        let add = |_, entry: Entry| hours.entry(entry.at.floor(HOUR)).or_default().add(&entry);
+        self.each_unpacked_check(&[monitor], since.floor(HOUR), add).await?;
         Ok(hours)
     }
 
-    async fn packed_days(
+    /// These `columns` of each monitor's days, by key.
+    async fn packed_days<T: FromRow>(
         &mut self,
-        monitor: MonitorId,
-        since: Time,
-    ) -> Result<BTreeMap<Time, ByLocation>> {
-        let sql = "SELECT id, totals FROM daily_totals WHERE id BETWEEN $1 AND $2";
-        let [first, last] = [since, Time::MAX].map(|at| keys::day(monitor, at));
-        let rows: Vec<(i64, Vec<u8>)> = self.all(sql, params![first, last]).await?;
-        rows.iter().map(|(key, it)| Ok((keys::split_day(*key).1, codec::totals(it)?))).collect()
+        columns: &str,
+        ids: &[MonitorId],
+        first: Time,
+        last: Time,
+    ) -> Result<Vec<(i64, T)>> {
+        let sql = format!(
+            "SELECT daily_totals.id, {columns} FROM json_each($1) AS wanted
+             CROSS JOIN daily_totals WHERE daily_totals.id BETWEEN value AND value + $2"
+        );
+        let firsts = ids.iter().map(|id| keys::day(*id, first)).collect_vec();
+        let more = keys::day(MonitorId(0), last) - keys::day(MonitorId(0), first);
+        self.all(&sql, params![Json(firsts), more]).await
     }
 
     async fn packed_hours(

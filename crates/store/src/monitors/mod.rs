@@ -8,6 +8,7 @@ use std::collections::HashMap;
 use belfry_domain::Time;
 use belfry_domain::id::MonitorId;
 use belfry_domain::monitor::{Rules, Source};
+use belfry_domain::text::loosely;
 use itertools::Itertools;
 use serde_json::{Map, Value};
 
@@ -64,19 +65,20 @@ pub struct Entry {
     pub private_words: Option<Sealed>,
 }
 
-const WRITTEN: &str = "key, revision, name, description, monitor_type, target, active, \
+const WRITTEN: &str = "key, revision, name, name_key, description, monitor_type, target, active, \
     paused_by_document, sort_order, source, updated_at, push_digest, search_text, private_words, \
     rules, shown, sealed";
 
 impl Entry {
     /// `first`, and then the columns of [`WRITTEN`].
-    fn row(&self, first: impl ToSql, revision: i64, now: Time) -> [Param<'static>; 18] {
+    fn row(&self, first: impl ToSql, revision: i64, now: Time) -> [Param<'static>; 19] {
         let search_text = format!("{}\n{}\n{}", self.name, self.target, self.description);
         row![
             first,
             self.key,
             revision,
             self.name,
+            name_key(&self.name),
             self.description,
             self.monitor_type,
             self.target,
@@ -93,6 +95,11 @@ impl Entry {
             self.sealed
         ]
     }
+}
+
+/// Short enough for an index, however a name grows when it is normalized.
+fn name_key(name: &str) -> Vec<u8> {
+    loosely(name).bytes().take(200).collect()
 }
 
 record! {
@@ -160,8 +167,11 @@ impl Db {
         self.find("monitors", "id", id).await
     }
 
-    pub async fn monitor_label_by_key(&mut self, key: &str) -> Result<Option<Label>> {
-        self.find("monitors", "key", key).await
+    /// The one with this key, and at least those whose names are [`loosely`] this.
+    pub async fn monitor_labels_called(&mut self, name: &str) -> Result<Vec<Label>> {
+        let sql =
+            format!("SELECT {} FROM monitors WHERE key = $1 OR name_key = $2", Label::COLUMNS);
+        self.all(&sql, params![name, name_key(name)]).await
     }
 
     pub async fn private_words(&mut self) -> Result<Vec<(MonitorId, Sealed)>> {
@@ -186,6 +196,10 @@ impl Tx {
         let places = (2..=row.len()).map(|place| format!("${place}")).join(", ");
         let sql = format!("UPDATE monitors SET ({WRITTEN}) = ({places}) WHERE id = $1");
         self.execute(&sql, &row).await.map(drop)
+    }
+
+    pub async fn set_monitor_key(&mut self, id: MonitorId, key: &str) -> Result<()> {
+        self.execute("UPDATE monitors SET key = $2 WHERE id = $1", params![id, key]).await.map(drop)
     }
 
     /// Marks these as edited, when only their links changed.

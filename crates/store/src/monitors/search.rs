@@ -1,7 +1,7 @@
 //! Finding monitors, and reading them together with how they stand.
 
 use belfry_domain::Time;
-use belfry_domain::id::MonitorId;
+use belfry_domain::id::{MonitorId, TagId};
 use belfry_domain::monitor::Status;
 
 use super::Monitor;
@@ -34,13 +34,16 @@ record! {
     }
 }
 
-impl Filter<'_> {
-    /// Its tests of `monitors`, each after an AND, and their `$1` to `$4`. Only a status needs
+impl Db {
+    /// A filter's tests of `monitors`, each after an AND, and their `$1` to `$4`. Only a status needs
     /// [`WITH_STATES`]. What is not asked is left out, so that the planner need not allow for it.
-    pub(crate) fn tests(&self) -> (String, [Param<'static>; 4]) {
-        let Self { status, monitor_type, tag, text } = self;
-        let has_tag = "EXISTS (SELECT 1 FROM monitor_tags WHERE monitor_id = monitors.id
-                               AND tag_id = (SELECT id FROM tags WHERE name_key = $3))";
+    pub(crate) async fn tests(
+        &mut self,
+        filter: &Filter<'_>,
+    ) -> Result<(String, [Param<'static>; 4])> {
+        let Filter { status, monitor_type, tag, text } = filter;
+        let has_tag =
+            "EXISTS (SELECT 1 FROM monitor_tags WHERE monitor_id = monitors.id AND tag_id = $3)";
         let tests = [
             status.map(|_| format!(" AND {STATUS} = $1")),
             monitor_type.map(|_| " AND monitor_type = $2".into()),
@@ -51,12 +54,16 @@ impl Filter<'_> {
             let text = text.to_lowercase().replace('\\', r"\\").replace('%', r"\%");
             format!("%{}%", text.replace('_', r"\_"))
         });
-        let tag = tag.map(str::to_lowercase);
-        (tests.into_iter().flatten().collect(), row![status, monitor_type, tag, pattern])
+        // Given its id, the planner knows whether a tag is rare.
+        let tag: Option<TagId> = match tag.map(str::to_lowercase) {
+            Some(name) => {
+                self.optional("SELECT id FROM tags WHERE name_key = $1", params![name]).await?
+            }
+            None => None,
+        };
+        Ok((tests.into_iter().flatten().collect(), row![status, monitor_type, tag, pattern]))
     }
-}
 
-impl Db {
     /// The monitors of these types, newest first. It reads only an index.
     pub async fn monitors_of_types(&mut self, types: &[&str]) -> Result<Vec<MonitorId>> {
         let (sql, mut ids) = ("SELECT id FROM monitors WHERE monitor_type = $1", Vec::new());
@@ -73,7 +80,7 @@ impl Db {
         filter: &Filter<'_>,
         slice: Slice,
     ) -> Result<Vec<MonitorId>> {
-        let (tests, values) = filter.tests();
+        let (tests, values) = self.tests(filter).await?;
         let sql = format!("SELECT id FROM {WITH_STATES} WHERE id > $5{tests} ORDER BY id LIMIT $6");
         self.all(&sql, &[&values[..], &row![slice.above(), slice.limit]].concat()).await
     }

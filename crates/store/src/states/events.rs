@@ -10,6 +10,7 @@ use belfry_domain::{Cause, Time};
 use itertools::Itertools;
 
 use super::LISTED;
+use crate::rows::among;
 use crate::sql::Record;
 use crate::{Db, Json, Result, Slice, Tx};
 
@@ -51,8 +52,28 @@ impl Db {
 
     /// As it stood when the outage began, or when its cause last changed.
     pub async fn diagnosis(&mut self, id: OutageId) -> Result<Option<Diagnosis>> {
-        let sql = "SELECT diagnosis FROM events WHERE id = $1 AND diagnosis IS NOT NULL";
-        Ok(self.optional(sql, params![id]).await?.map(|Json(diagnosis)| diagnosis))
+        Ok(self.diagnoses(&[id]).await?.remove(&id))
+    }
+
+    pub async fn diagnoses(&mut self, ids: &[OutageId]) -> Result<HashMap<OutageId, Diagnosis>> {
+        let (among, ids) = among(ids);
+        let sql =
+            format!("SELECT id, diagnosis FROM events WHERE id {among} AND diagnosis IS NOT NULL");
+        Ok(self.all(&sql, &ids).await?.into_iter().map(|(id, Json(it))| (id, it)).collect())
+    }
+
+    /// The real spans of `down` that ended at `since` or later, newest first.
+    pub async fn outages_since(
+        &mut self,
+        ids: &[MonitorId],
+        since: Time,
+    ) -> Result<Vec<StoredEvent>> {
+        let sql = format!(
+            "SELECT {} FROM events WHERE monitor_id {LISTED}
+             AND ended_at >= $2 AND kind = 'down' AND is_false = 0 ORDER BY id DESC",
+            StoredEvent::COLUMNS
+        );
+        self.all(&sql, params![Json(ids), since]).await
     }
 
     /// When Belfry first saw each of these monitors, if it has.

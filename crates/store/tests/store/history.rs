@@ -155,6 +155,8 @@ fn percentiles_are_within_one_percent() {
         let estimate = totals.quantile_ms(rank as f64 / 1000.0).unwrap();
         assert!(estimate.abs_diff(exact[rank]) <= exact[rank].div_ceil(100), "at {rank}");
     }
+    let few: Totals = entries[..5].iter().collect();
+    assert_eq!(few.quantile_ms(0.95), few.quantile_ms(1.0), "the slowest of a few is not hidden");
 }
 
 #[tokio::test]

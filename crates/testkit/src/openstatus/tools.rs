@@ -15,6 +15,7 @@ pub(super) fn call(
     arguments::check(tool, arguments, may_write)?;
     match arguments["monitorId"].as_i64() {
         _ if arguments::is_write(tool) => write(workspace, tool, arguments, now),
+        Some(_) if workspace.broken_tool == Some(tool) => Err("Internal error".into()),
         Some(_) if workspace.is_on_free_plan && tool.contains("_log") => {
             Err("MCP error -32600: Response logs are not enabled on this plan.".into())
         }

@@ -16,6 +16,8 @@ pub struct Workspace {
     pub reports: Vec<Report>,
     pub maintenances: Vec<Maintenance>,
     pub is_on_free_plan: bool,
+    /// A tool that fails.
+    pub broken_tool: Option<&'static str>,
     /// The name of every tool and RPC method called, in order.
     pub calls: Vec<String>,
     /// How many writes asked for subscribers to be notified.

@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use belfry_domain::check::{Blindness, Certificate, Expiring};
-use belfry_domain::text::shorten;
+use belfry_domain::text::printable;
 use belfry_domain::{Cause, Time};
 use belfry_net::Failure;
 use http::StatusCode;
@@ -104,10 +104,7 @@ impl Load {
 
 /// The browser does not tell a certificate's fingerprint.
 fn certificate(details: &Value) -> Option<Certificate> {
-    let name = |field: &str| {
-        let name = shorten(details[field].as_str()?, LONGEST_NAME);
-        Some(name.replace(char::is_control, " "))
-    };
+    let name = |field: &str| Some(printable(details[field].as_str()?, LONGEST_NAME));
     Some(Certificate {
         kind: Expiring::Certificate,
         subject: name("subjectName")?,

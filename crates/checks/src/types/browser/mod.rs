@@ -7,7 +7,7 @@ mod tab;
 
 use std::time::Duration;
 
-use belfry_domain::check::{Blindness, Phase};
+use belfry_domain::check::Phase;
 use belfry_domain::{Address, Cause, Problems, word_enum};
 use belfry_net::{Endpoint, Failure, Host};
 use schemars::JsonSchema;
@@ -216,9 +216,5 @@ impl Visit {
 }
 
 fn of_browser(failure: Failure) -> Failure {
-    let failure = failure.within("The browser at browser_url cannot be used");
-    match failure.outcome.cause() {
-        Some(_) => Failure::blind(Blindness::Fault, failure.message),
-        None => failure,
-    }
+    failure.within("The browser at browser_url cannot be used").on_the_way()
 }

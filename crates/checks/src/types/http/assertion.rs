@@ -1,7 +1,6 @@
 //! Conditions on a reply. What is missing or unreadable fails every condition but `absent` and
 //! `not_matches`, and even those need a reply in which it could have been found.
 
-use std::cell::OnceCell;
 use std::fmt;
 
 use belfry_domain::{Cause, Problems, word_enum};
@@ -12,16 +11,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use serde_json_path::JsonPath;
 
-use super::body::{Appetite, Ending, Text};
+use super::body::{Ending, Text};
 use super::comparison::{Comparison, Operator};
-use super::redirects::Answer;
+use super::evidence::{Evidence, describe};
+use super::json_path::parse_path;
 use crate::fields::Optional;
-
-const LONGEST_PATH: usize = 256;
-/// The time to parse a path doubles with each level of filters, and each `..` multiplies the work.
-const MOST_FILTERS: usize = 2;
-const MOST_PARENTHESES: usize = 6;
-const MOST_DESCENTS: usize = 1;
 
 word_enum! {
     pub(crate) enum Source {
@@ -235,13 +229,6 @@ fn length(value: &Value) -> usize {
     }
 }
 
-fn describe(unfinished: &Ending) -> String {
-    match unfinished {
-        Ending::Capped => "a body larger than the 4 MiB that Belfry reads".into(),
-        _ => "a broken body".into(),
-    }
-}
-
 impl Subject {
     fn new(source: Source, property: Option<&str>) -> Result<Self, String> {
         Ok(match (source, property.map(str::trim)) {
@@ -263,28 +250,6 @@ impl Subject {
     }
 }
 
-/// The path, and its text with the `$` that may have been left out.
-pub(super) fn parse_path(path: &str) -> Result<(JsonPath, String), String> {
-    let whole = match path.chars().next() {
-        Some('$') => path.to_owned(),
-        Some('[' | '.') => format!("${path}"),
-        _ => format!("$.{path}"),
-    };
-    let limits = [("?", MOST_FILTERS), ("(", MOST_PARENTHESES), ("..", MOST_DESCENTS)];
-    if let Some((sign, most)) =
-        limits.iter().find(|(sign, most)| whole.matches(sign).count() > *most)
-    {
-        return Err(format!("must hold `{sign}` no more than {most} times"));
-    }
-    if path.len() > LONGEST_PATH {
-        return Err(format!("must be at most {LONGEST_PATH} characters"));
-    }
-    let path = JsonPath::parse(&whole).map_err(|error| {
-        format!("must be a JSONPath such as $.items[0]['a-b'] ({})", error.message())
-    })?;
-    Ok((path, whole))
-}
-
 impl fmt::Display for Assertion {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.subject {
@@ -298,32 +263,5 @@ impl fmt::Display for Assertion {
             Subject::Time => f.write_str("time"),
         }?;
         write!(f, " {}", self.comparison)
-    }
-}
-
-/// A reply as assertions see it. The body is decoded and parsed at most once, and only if needed.
-pub(super) struct Evidence<'a> {
-    answer: &'a Answer,
-    milliseconds: u32,
-    text: OnceCell<Text>,
-    json: OnceCell<Result<Value, String>>,
-}
-
-impl<'a> Evidence<'a> {
-    pub fn new(answer: &'a Answer, milliseconds: u32) -> Self {
-        Self { answer, milliseconds, text: OnceCell::new(), json: OnceCell::new() }
-    }
-
-    pub fn text(&self) -> &Text {
-        self.text.get_or_init(|| self.answer.reply.text(Appetite::Whole))
-    }
-
-    pub fn json(&self) -> &Result<Value, String> {
-        self.json.get_or_init(|| match self.text() {
-            Text { text, ending: Ending::Whole, .. } => {
-                serde_json::from_str(text).map_err(|error| format!("no valid JSON ({error})"))
-            }
-            Text { ending, .. } => Err(describe(ending)),
-        })
     }
 }

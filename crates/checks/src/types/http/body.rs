@@ -128,6 +128,9 @@ impl Reply {
             };
             bytes = decoded;
         }
+        if bytes.len() > appetite.bytes() && matches!(ending, Ending::Whole) {
+            ending = Ending::Capped;
+        }
         bytes.truncate(appetite.bytes() + 1);
         let text = self.encoding(&bytes).decode(&bytes).0.into_owned();
         Text { text, length: bytes.len(), ending }

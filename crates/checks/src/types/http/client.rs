@@ -11,8 +11,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::assertion::Evidence;
 use super::body::{Appetite, Ending};
+use super::evidence::Evidence;
 use super::exchange::{Request, Wanted, over_http1};
 use super::plan::Plan;
 use super::redirects::Answer;
@@ -141,8 +141,9 @@ impl Client {
     }
 
     fn json_of(&self, probe: &mut Probe<'_>, answer: &Answer) -> Result<Value, Failure> {
-        judgement::judge(&self.0.plan, answer, probe)?;
-        Ok(Evidence::new(answer, 0).json().clone().unwrap_or_default())
+        let evidence = Evidence::new(answer, probe);
+        judgement::judge(&self.0.plan, &evidence, probe)?;
+        Ok(evidence.json().clone().unwrap_or_default())
     }
 }
 

@@ -7,22 +7,24 @@ use belfry_domain::secret::MASK;
 use belfry_net::Failure;
 use http::{HeaderName, HeaderValue, StatusCode, header};
 
-use super::assertion::{Assertion, Evidence};
+use super::assertion::Assertion;
 use super::body::{Appetite, Ending};
+use super::evidence::Evidence;
 use super::plan::Plan;
-use super::redirects::Answer;
 use crate::probe::Probe;
 
 const SECRET_NAME_PARTS: [&str; 8] =
     ["cookie", "authorization", "token", "secret", "password", "session", "-key", "apikey"];
 
-pub(super) fn judge(plan: &Plan, answer: &Answer, probe: &mut Probe<'_>) -> Result<(), Failure> {
-    probe.enter(None);
-    let (reply, status) = (&answer.reply, answer.reply.head.status);
+pub(super) fn judge(
+    plan: &Plan,
+    evidence: &Evidence,
+    probe: &mut Probe<'_>,
+) -> Result<(), Failure> {
+    let (reply, status) = (&evidence.answer.reply, evidence.answer.reply.head.status);
     probe.seen.server = reply.head.headers.get(header::SERVER).map(|value| text_of(value).into());
 
-    let evidence = Evidence::new(answer, probe.timing().total());
-    let objections: Vec<_> = plan.assertions.iter().map(|it| it.objection(&evidence)).collect();
+    let objections: Vec<_> = plan.assertions.iter().map(|it| it.objection(evidence)).collect();
     let is_accepted = plan.accepted.as_ref().is_none_or(|set| set.contains(status.as_u16()));
     let failed = || {
         plan.assertions

@@ -6,8 +6,10 @@ mod auth;
 mod body;
 mod client;
 mod comparison;
+mod evidence;
 mod exchange;
 pub(super) mod flow;
+mod json_path;
 mod judgement;
 mod oauth;
 mod place;
@@ -27,6 +29,7 @@ use self::auth::AuthFields;
 pub(super) use self::auth::Login;
 pub(super) use self::client::{Client, HeaderFields};
 pub(super) use self::comparison::{Comparison, Operator};
+use self::evidence::Evidence;
 pub(super) use self::exchange::alongside;
 pub(super) use self::judgement::of_status;
 use self::place::Place;
@@ -81,7 +84,7 @@ impl Protocol for Http {
                 None => self.fetch(probe, None).await?,
                 Some(oauth) => Box::pin(self.fetch_with_token(probe, oauth)).await?,
             };
-            judgement::judge(&self.plan, &answer, probe)
+            judgement::judge(&self.plan, &Evidence::new(&answer, probe), probe)
         })
     }
 

@@ -45,13 +45,16 @@ impl Location {
     /// A target without a scheme has the first of `schemes`.
     pub fn parse(target: &str, schemes: &[Scheme], dial: &DialFields) -> Result<Self, Problems> {
         let first = schemes[0].name;
-        let url = match Endpoint::parse(target, Some(schemes[0].port)) {
-            Some(endpoint) => Url::parse(&format!("{first}://{endpoint}")),
-            None => Url::parse(target),
+        let target = match Endpoint::parse(target, Some(schemes[0].port)) {
+            Some(endpoint) => format!("{first}://{endpoint}"),
+            None => target.to_owned(),
         };
-        let read = url.ok().and_then(|url| {
+        let read = Url::parse(&target).ok().and_then(|url| {
             let scheme = schemes.iter().find(|scheme| scheme.name == url.scheme())?;
-            let port = Some(url.port().unwrap_or(scheme.port)).filter(|port| *port != 0)?;
+            // `Url` forgets a port that is the usual one for its scheme, as 443 is for https.
+            let typed = || target.trim().parse::<http::Uri>().ok()?.port_u16();
+            let port =
+                Some(url.port().or_else(typed).unwrap_or(scheme.port)).filter(|it| *it != 0)?;
             Some((Endpoint { host: Host::parse(url.host_str()?)?, port }, scheme.is_secure, url))
         });
         let (endpoint, is_secure, url) = read.ok_or_else(|| {
@@ -110,5 +113,20 @@ impl Location {
     pub fn recipient(&self, identity: Option<String>, protection: Protection) -> Vec<Recipient> {
         let endpoint = self.endpoint.clone();
         vec![Recipient { role: "target", endpoint, identity: vec![identity], protection }]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_port_that_is_written_is_used_even_when_it_is_the_webs_own() {
+        let schemes = [Scheme::plain("http", 2375), Scheme::secure("https", 2376)];
+        let dial = serde_json::from_str("{}").unwrap();
+        let port = |target| Location::parse(target, &schemes, &dial).unwrap().endpoint.port;
+        let targets =
+            ["https://a.test:443", "http://a.test:80/", "a.test:80", "https://a.test", "a.test"];
+        assert_eq!(targets.map(port), [443, 80, 80, 2376, 2375]);
     }
 }

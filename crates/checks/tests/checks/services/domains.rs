@@ -1,6 +1,6 @@
 //! Registrations, as a stand-in for a registry's RDAP server describes them.
 
-use belfry_domain::check::Expiring;
+use belfry_domain::check::{Blindness, Expiring, Outcome};
 use belfry_domain::{Cause, Time};
 use serde_json::{Value, json};
 
@@ -43,15 +43,22 @@ async fn the_expiry_is_read_through_a_redirect_and_the_registry_is_then_left_alo
 }
 
 #[tokio::test]
-async fn a_registration_that_has_ended_or_cannot_be_read_fails() {
+async fn a_registration_that_has_ended_or_has_no_date_fails() {
     for (answer, cause, saying) in [
         (record(json!("2001-01-01T00:00:00Z"), "active"), Cause::Reported, "expired at 2001"),
         (record(json!("2999-01-01T00:00:00Z"), "client hold"), Cause::Reported, "client hold"),
         (record(json!("soon"), "active"), Cause::WrongContent, "no expiry date"),
         (reply(404, "", ""), Cause::Reported, "No registry knows"),
-        (reply(429, "", ""), Cause::RateLimited, "Asking the registry"),
-        (reply(200, "", "<html>"), Cause::WrongContent, "no valid JSON"),
     ] {
         assert_failed(&run(domain(&replying(answer).await)).await, cause, saying);
+    }
+}
+
+#[tokio::test]
+async fn a_registry_in_trouble_says_nothing_about_the_domain() {
+    for answer in [reply(429, "", ""), reply(200, "", "<html>")] {
+        let check = run(domain(&replying(answer).await)).await;
+        assert_eq!(check.outcome, Outcome::Blind(Blindness::Fault));
+        assert!(check.message.starts_with("Asking the registry"), "{}", check.message);
     }
 }

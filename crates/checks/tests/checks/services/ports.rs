@@ -3,6 +3,7 @@
 use std::net::SocketAddr;
 use std::sync::Arc;
 
+use belfry_domain::check::Outcome;
 use belfry_domain::check::{Blindness, Outcome};
 use belfry_domain::{Cause, Check};
 use futures_util::future::join_all;
@@ -38,7 +39,11 @@ async fn check_all<F: Future<Output = Check>>(
 ) {
     let monitors = every_type(at);
     for (check, fields) in join_all(monitors.iter().cloned().map(run)).await.iter().zip(&monitors) {
-        let is_allowed = check.outcome.cause().is_some_and(|cause| allowed.contains(&cause));
+        let is_allowed = match check.outcome.cause() {
+            Some(cause) => allowed.contains(&cause),
+            // The port is a registry's, and says nothing about the domain.
+            None => fields["monitor_type"] == "domain_expiry" && check.outcome != Outcome::Passed,
+        };
         assert!(is_allowed, "{fields}: {check:#?}");
     }
 }

@@ -67,11 +67,8 @@ impl Fleet {
         is_new_job
     }
 
-    /// Forgets the monitors that are not among `existing`, which is in order of id, and returns them.
-    pub fn keep_only(&mut self, existing: &[(MonitorId, i64)]) -> Vec<MonitorId> {
-        let is_gone = |id: &MonitorId| existing.binary_search_by_key(id, |(id, _)| *id).is_err();
-        let gone = self.monitors.keys().copied().filter(is_gone).collect_vec();
-        for &id in &gone {
+    pub fn keep_only(&mut self, exists: impl Fn(MonitorId) -> bool) {
+        for id in self.monitors.keys().copied().filter(|id| !exists(*id)).collect_vec() {
             let Some(monitor) = self.detach(id) else { continue };
             if let Some(alarm) = monitor.alarm {
                 self.alarms.remove(&(alarm, id));
@@ -81,7 +78,6 @@ impl Fleet {
             self.troubles.release(&monitor.kept.state);
             self.backlog.orders.push(Order::Remove(id));
         }
-        gone
     }
 
     /// Takes a monitor out of the fleet and its group.
@@ -100,6 +96,10 @@ impl Fleet {
             covered.symmetric_difference(&self.in_maintenance).copied().sorted().collect_vec();
         self.in_maintenance = covered;
         for id in changed {
+            let leaving = self.monitors.get_mut(&id).filter(|_| !self.in_maintenance.contains(&id));
+            if let Some(monitor) = leaving {
+                monitor.maintenance_ended_at = now;
+            }
             self.follow_standing(id, now);
         }
     }
@@ -142,6 +142,7 @@ impl Watched {
             last_entry_at: Time::EPOCH,
             failures: (None, 0),
             is_leaving_maintenance: false,
+            maintenance_ended_at: Time::EPOCH,
         }
     }
 

@@ -74,6 +74,7 @@ struct Watched {
     failures: (Option<Cause>, u32),
     /// Its maintenance is over, and shows as such after one more reading.
     is_leaving_maintenance: bool,
+    maintenance_ended_at: Time,
 }
 
 /// What has been decided, and not yet done.
@@ -127,14 +128,6 @@ impl Fleet {
             undiagnosed: Vec::new(),
             backlog: Backlog { decisions, ..Backlog::default() },
         }
-    }
-
-    pub fn size(&self) -> usize {
-        self.monitors.len()
-    }
-
-    pub fn contains(&self, id: MonitorId) -> bool {
-        self.monitors.contains_key(&id)
     }
 
     pub fn is_active(&self, id: MonitorId) -> bool {

@@ -3,6 +3,7 @@
 use belfry_checks::Mode;
 use belfry_domain::history::SERVER;
 use belfry_domain::id::MonitorId;
+use belfry_domain::monitor::Status;
 use belfry_domain::status::{Finding, Input, Reading, Report};
 use belfry_domain::{Check, Time};
 
@@ -86,13 +87,16 @@ impl Fleet {
         is_current: bool,
         now: Time,
     ) {
-        let Watched { configured, kept, .. } = &*self.monitors[&id];
-        let rules = configured.rules;
+        let monitor = &self.monitors[&id];
+        let rules = monitor.configured.rules;
         let reading = Reading { doubted, ..Reading::of_check(&check, &rules) };
-        if kept.state.poll.is_some() {
+        if monitor.kept.state.poll.is_some() {
             return self.take_vote(id, location, reading, check, is_current, now);
         } else if !is_current || location != SERVER {
             return;
+        } else if monitor.is_past(&reading, now) {
+            self.hurry(id);
+            return self.record(id, Heard { location, reading, check, status: None }, now);
         }
         self.read(id, reading, check, now);
         if self.monitors[&id].kept.state.is_retrying() && rules.retry_interval() != rules.interval()
@@ -126,5 +130,18 @@ impl Fleet {
         }
         let status = (!is_late).then(|| self.monitors[&id].kept.state.raw_status);
         self.record(id, Heard { location: SERVER, reading, check, status }, now);
+    }
+}
+
+impl Watched {
+    /// Whether `reading` is a failure from before something that may have mended it: the end of
+    /// maintenance, or a recovery that other locations saw while its own was cut off.
+    pub(super) fn is_past(&self, reading: &Reading, now: Time) -> bool {
+        let state = &self.kept.state;
+        let has_recovered = state.poll.is_some() && state.raw_status == Status::Up;
+        let precedes = |then: Time| reading.at < then && then <= now;
+        reading.finding != Finding::Well
+            && (precedes(self.maintenance_ended_at)
+                || has_recovered && precedes(state.raw_status_since))
     }
 }

@@ -42,15 +42,12 @@ impl Fleet {
         is_current: bool,
         now: Time,
     ) {
-        let Watched { configured, kept, .. } = &*self.monitors[&id];
-        let (rules, Some(poll)) = (configured.rules, &kept.state.poll) else { return };
+        let monitor = &self.monitors[&id];
+        let (rules, Some(poll)) = (monitor.configured.rules, &monitor.kept.state.poll) else {
+            return;
+        };
         let Some(seat) = poll.seat_of(location) else { return };
-        // A probe that was briefly cut off must not reopen what the others have since seen end.
-        let is_past = reading.finding != Finding::Well
-            && kept.state.raw_status == Status::Up
-            && check.at < kept.state.raw_status_since
-            && kept.state.raw_status_since <= now;
-        let is_late = is_past || poll.is_late(seat, check.at, &rules, now);
+        let is_late = monitor.is_past(&reading, now) || poll.is_late(seat, check.at, &rules, now);
 
         let mut status = None;
         if is_late {

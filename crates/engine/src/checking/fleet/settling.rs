@@ -85,12 +85,14 @@ impl Fleet {
     }
 }
 
-/// What a member counts as. One that drops out of sight during its group's outage has not been seen
-/// to recover, so the group must not be said to have.
+/// What a member counts as. A failing one that drops out of sight during its group's outage has not
+/// been seen to recover, so the group must not be said to have.
 fn counted(member: &State, group_outage: Option<Outage>) -> Status {
     match (member.status, group_outage) {
         (Status::Maintenance, Some(_)) if member.outage.is_some() => Status::Unknown,
-        (Status::Paused, Some(outage)) if member.raw_status_since >= outage.started_at => {
+        (Status::Paused, Some(outage))
+            if member.was_paused_in_outage && member.raw_status_since >= outage.started_at =>
+        {
             Status::Unknown
         }
         (status, _) => status,

@@ -75,6 +75,23 @@ async fn a_person_takes_an_incident_over_and_hands_it_back() {
 }
 
 #[tokio::test]
+async fn an_incident_that_lists_a_monitor_which_never_failed_is_resolved_once_handed_over() {
+    let shop = Shop::failing("draft").await;
+    let target = format!("http://{}/", serve(Router::new().fallback(async || "ok")).await);
+    shop.call("create_monitor", json!({ "name": "Search", "target": target })).await;
+    shop.call("add_component", json!({ "status_page_id": 1, "monitor_id": 2 })).await;
+    eventually("a check", async || shop.attempt("check_now", json!({ "id": 2 })).await.ok()).await;
+    let incident = json!({ "status_page_id": 1, "title": "Trouble", "components": [1, 2] });
+    let id = shop.call("create_incident", incident).await["id"].take();
+    let ids = json!({ "status_page_id": 1, "incident_id": id });
+    let hand_over = async || shop.attempt("hand_over_incident", ids.clone()).await.ok();
+    eventually("the hand-over", hand_over).await;
+
+    shop.answer(200).await;
+    shop.incident("resolved").await;
+}
+
+#[tokio::test]
 async fn a_model_reads_with_belfrys_own_tools() {
     let (title, words) = ("Checkout is returning errors", "Requests to Checkout are failing.");
     let turns = [Turn::call("get_monitor", json!({ "id": 1 })), Turn::Say("done".into())];

@@ -2,6 +2,7 @@
 //! never change its structure.
 
 use belfry_domain::alert::{Alert, Event};
+use belfry_domain::text::json_escaped;
 use belfry_domain::{Problems, Time};
 use itertools::Itertools;
 use serde_json::Value;
@@ -44,10 +45,7 @@ pub fn fill(template: &str, message: &Message, encoding: Encoding) -> Result<Str
         let is_number = matches!(name, "monitor_id" | "downtime_seconds" | "expires_in_days");
         match encoding {
             Encoding::Json if is_number => body += &value.to_string(),
-            Encoding::Json => {
-                let quoted = Value::from(as_text(value)).to_string();
-                body += &quoted[1..quoted.len() - 1];
-            }
+            Encoding::Json => body += &json_escaped(&as_text(value)),
             Encoding::Form => {
                 body.extend(form_urlencoded::byte_serialize(as_text(value).as_bytes()))
             }

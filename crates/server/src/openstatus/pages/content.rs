@@ -30,9 +30,9 @@ impl Named {
         }
     }
 
-    pub(super) async fn preview(&self, ops: &Ops, actor: &Actor) -> Result<(Page, Snapshot)> {
+    pub(super) async fn outline(&self, ops: &Ops, actor: &Actor) -> Result<(Page, Snapshot)> {
         let page = self.find(&mut ops.store.read().await?).await?;
-        let snapshot = ops.preview(actor, page.id).await?;
+        let snapshot = ops.outline(actor, page.id).await?;
         Ok((page, snapshot))
     }
 }
@@ -56,11 +56,11 @@ pub async fn content(cx: &mut Reading<'_>, named: &Named) -> Result<Value> {
 }
 
 pub async fn overall_status(ops: &Ops, actor: &Actor, named: Named) -> Result<Value> {
-    Ok(with_status(json!({}), &named.preview(ops, actor).await?.1))
+    Ok(with_status(json!({}), &named.outline(ops, actor).await?.1))
 }
 
 pub async fn overview(ops: &Ops, actor: &Actor, named: Named) -> Result<Value> {
-    let (page, snapshot) = named.preview(ops, actor).await?;
+    let (page, snapshot) = named.outline(ops, actor).await?;
     let mut reply = content(&mut ops.reading(actor).await?, &named).await?;
     reply["configuration"] = json!({
         "metricType": "duration",

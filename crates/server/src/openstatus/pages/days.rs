@@ -2,14 +2,14 @@
 
 use belfry_domain::Time;
 use belfry_domain::history::Totals;
-use belfry_domain::id::{ComponentId, MonitorId, PageId};
+use belfry_domain::id::{ComponentId, PageId};
 use belfry_domain::incident::Impact;
-use belfry_domain::status::EventKind;
 use belfry_domain::time::DAY;
-use belfry_ops::health::ListEvents;
-use belfry_ops::{Actor, Error, Limit, Ops, Query, Reading, Result};
+use belfry_ops::{Actor, Error, Ops, Result};
 use belfry_pages::Snapshot;
 use belfry_store::history::Day;
+use belfry_store::states::StoredEvent;
+use itertools::Itertools;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -17,8 +17,8 @@ use super::Component;
 use super::content::Named;
 use crate::openstatus::paging::Count;
 
-/// Of one monitor, counting those that are no outage.
-const MOST_EVENTS: u32 = 500;
+/// Of one monitor.
+const MOST_OUTAGES: usize = 500;
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -31,7 +31,7 @@ pub struct Request {
 
 pub async fn summary(ops: &Ops, actor: &Actor, request: Request) -> Result<Value> {
     let Request { id, slug, component_ids: chosen, days } = request;
-    let (page, snapshot) = Named { id, slug }.preview(ops, actor).await?;
+    let (page, snapshot) = Named { id, slug }.outline(ops, actor).await?;
     let mut cx = ops.reading(actor).await?;
     let mut components = cx.db.components(page.id).await?;
     if let Some(id) = chosen.iter().find(|id| components.iter().all(|it| it.id != **id)) {
@@ -44,14 +44,18 @@ pub async fn summary(ops: &Ops, actor: &Actor, request: Request) -> Result<Value
     let monitors = Vec::from_iter(components.iter().filter_map(|it| it.monitor_id));
     let uptimes = cx.db.days_without_means(&monitors, days, cx.now).await?;
     let totals = cx.db.daily_totals_of(&monitors, since).await?;
+    let outages = cx.db.outages_since(&monitors, since).await?;
+    let outages = outages.iter().into_group_map_by(|it| it.monitor_id);
     let mut summaries = Vec::new();
     for component in &components {
         let mut summary = json!(Component::from(component));
         let mut events = published(&snapshot, component.id, since);
         if let Some(id) = component.monitor_id {
-            let buckets = uptimes[&id].iter().map(|day| bucket(day, totals[&id].get(&day.start)));
+            let buckets = uptimes[&id]
+                .iter()
+                .map(|day| bucket(day, totals.get(&id).and_then(|it| it.get(&day.start))));
             summary["buckets"] = buckets.collect();
-            events.extend(outages(&mut cx, id, since).await?);
+            events.extend(outages.get(&id).into_iter().flatten().take(MOST_OUTAGES).map(outage));
         }
         summary["componentId"] = json!(component.id);
         summary["events"] = events.into();
@@ -109,16 +113,9 @@ fn published(snapshot: &Snapshot, component: ComponentId, since: Time) -> Vec<Va
     reports.chain(maintenances).collect()
 }
 
-async fn outages(cx: &mut Reading<'_>, id: MonitorId, since: Time) -> Result<Vec<Value>> {
-    let events = ListEvents { id, limit: Limit(MOST_EVENTS), cursor: None }.run(cx).await?.data;
-    let outages = events.iter().filter(|it| {
-        it.kind == EventKind::Down && !it.false_outage && it.ended_at.is_none_or(|at| at >= since)
-    });
-    let outages = outages.map(|it| {
-        json!({
-            "id": it.id, "name": "Downtime", "type": "incident", "status": "down",
-            "from": it.started_at, "to": it.ended_at,
-        })
-    });
-    Ok(outages.collect())
+fn outage(it: &&StoredEvent) -> Value {
+    json!({
+        "id": it.id, "name": "Downtime", "type": "incident", "status": "down",
+        "from": it.started_at, "to": it.ended_at(),
+    })
 }

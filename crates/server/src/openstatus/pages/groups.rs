@@ -20,6 +20,7 @@ pub(super) fn show(page: PageId, id: SectionId, name: &str) -> Value {
 /// What would leave it as it is.
 pub(super) fn choice(section: Section) -> SectionChoice {
     let choice = |it: Component| ComponentChoice::Detailed {
+        id: None,
         monitor: it.monitor_id.map(|id| Reference::Id(id.0)),
         name: it.has_own_name.then_some(it.name),
         description: it.description,

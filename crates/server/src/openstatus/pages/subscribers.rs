@@ -104,7 +104,7 @@ impl Action for Subscribe {
     async fn run(self, ops: &Ops, actor: &Actor) -> Result<Done<Value>> {
         let Self { page_id: page, email } = self;
         actor.require_notify(true)?;
-        let snapshot = ops.preview(actor, page).await?;
+        let snapshot = ops.outline(actor, page).await?;
         if !snapshot.page.takes_email_subscribers {
             return Err(Error::Conflict(format!(
                 "status page {page} takes no subscribers by email"

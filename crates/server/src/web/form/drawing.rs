@@ -52,7 +52,8 @@ impl fmt::Display for Form {
         });
         let controls = controls.collect_vec();
         let is_placed = |problem: &Problem| {
-            let shown = controls.iter().filter(|it| !matches!(it.field.kind, Kind::Hidden));
+            let shown =
+                controls.iter().filter(|it| !matches!(it.field.kind, Kind::Hidden | Kind::Id));
             shown.flat_map(|it| &it.problems).any(|it| *it == problem)
         };
         let general = problems.iter().filter(|it| !is_placed(it)).map(Sentence::sentence).collect();

@@ -39,6 +39,8 @@ pub enum Kind {
     /// With its `autocomplete` purpose. It is never sent back to the browser.
     Password(&'static str),
     Hidden,
+    /// A hidden number.
+    Id,
     Number,
     Time,
     Flag,

@@ -19,14 +19,29 @@ pub fn read(
                 .into();
         }
         match (posted.filter(|posted| posted.last(&path).is_some()), initial) {
-            (Some(posted), _) => read_one(field, &path, posted),
+            (Some(posted), Some(Value::String(text)))
+                if is_untouched(field, text, posted.last(&path)) =>
+            {
+                text.as_str().into()
+            }
+            (Some(posted), _) => read_one(field, &path, posted, initial.unwrap_or(&Value::Null)),
             (None, initial) => initial.unwrap_or(&field.default).clone(),
         }
     };
     fields.0.iter().map(|field| (field.name.clone(), value(field))).collect()
 }
 
-fn read_one(field: &Field, path: &str, posted: &Entries) -> Value {
+/// A control cannot hold every text: a browser changes its line breaks, and a blank reads as nothing.
+fn is_untouched(field: &Field, initial: &str, posted: Option<&str>) -> bool {
+    let shown = match field.kind {
+        Kind::LongText => initial.replace("\r\n", "\n").replace('\r', "\n"),
+        Kind::Text => initial.replace(['\r', '\n'], ""),
+        _ => return false,
+    };
+    posted == Some(&shown)
+}
+
+fn read_one(field: &Field, path: &str, posted: &Entries, initial: &Value) -> Value {
     let text = posted.last(path).unwrap_or_default();
     let lines = || text.lines().map(str::trim).filter(|line| !line.is_empty());
     match &field.kind {
@@ -41,14 +56,15 @@ fn read_one(field: &Field, path: &str, posted: &Entries) -> Value {
             chosen.map(|text| choice(choices, text)).collect()
         }
         Kind::Rows(fields, _) => {
-            let rows = (0..).map(|index| format!("{path}[{index}]"));
-            let rows = rows.take_while(|row| posted.last(row).is_some());
-            rows.map(|row| read(fields, &format!("{row}."), Some(posted), &Value::Null)).collect()
+            let rows = (0..).map(|index| (format!("{path}[{index}]"), &initial[index]));
+            let rows = rows.take_while(|(row, _)| posted.last(row).is_some());
+            rows.map(|(row, initial)| read(fields, &format!("{row}."), Some(posted), initial))
+                .collect()
         }
         Kind::One(choices) => choice(choices, text),
         _ if text.trim().is_empty() => field.blank.clone(),
         // What is no number goes on as text, for the operation to refuse and the form to keep.
-        Kind::Number => text.trim().parse().map_or_else(|_| text.into(), Value::Number),
+        Kind::Number | Kind::Id => text.trim().parse().map_or_else(|_| text.into(), Value::Number),
         Kind::Time => in_zone(text, posted.last(&format!("{path}@")).unwrap_or("Z")),
         _ => text.into(),
     }
@@ -137,6 +153,15 @@ mod tests {
             "start": "2030-01-01T09:00+01:00", "rules": [{ "op": "has" }],
         });
         assert_eq!(Value::from(posted(query)), expected);
+    }
+
+    #[test]
+    fn text_that_a_control_cannot_hold_is_kept_unless_it_is_edited() {
+        let initial = json!({ "name": "a\r\nb", "note": "" });
+        let read = |query: &[u8]| read(&fields(), "", Some(&Entries::parse(query)), &initial);
+        let untouched = read(b"name=ab&note=");
+        assert_eq!([&untouched["name"], &untouched["note"]], ["a\r\nb", ""]);
+        assert_eq!(read(b"name=abc")["name"], "abc");
     }
 
     #[test]

@@ -24,14 +24,13 @@ impl HtmlSafe for FirstSteps {}
 
 impl FirstSteps {
     pub async fn remaining(visit: &Visit) -> Result<Option<Self>, Error> {
+        let few = ListMonitors { limit: Limit(MOST_MONITORS), ..ListMonitors::default() };
+        if !visit.is_editor() || visit.query(few).await?.next_cursor.is_some() {
+            return Ok(None);
+        }
         let has_channel = !visit.query(ListChannels::default()).await?.data.is_empty();
         let has_page =
             !visit.query(ListPages { limit: Limit(1), cursor: None }).await?.data.is_empty();
-        if !visit.is_editor() || (has_channel && has_page) {
-            return Ok(None);
-        }
-        let monitors =
-            visit.query(ListMonitors { limit: Limit(MOST_MONITORS), ..ListMonitors::default() });
-        Ok(monitors.await?.next_cursor.is_none().then_some(Self { has_channel, has_page }))
+        Ok((!has_channel || !has_page).then_some(Self { has_channel, has_page }))
     }
 }

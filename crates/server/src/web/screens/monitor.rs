@@ -25,7 +25,6 @@ use belfry_ops::monitors::{DeleteMonitor, GetMonitor, MonitorView, PauseMonitor,
 use belfry_ops::{Cursor, Error, Limit, List, Ops};
 
 use super::first_steps::FirstSteps;
-use super::monitor_fields::is_polled;
 use super::monitor_locations::LocationRows;
 use super::pieces::{Evidence, Reply, Snippet};
 use crate::web::buttons::{button, button_to};
@@ -141,7 +140,7 @@ impl MonitorScreen<'_> {
     }
 
     fn is_polled(&self) -> bool {
-        self.why.monitor.brief.monitor_type.parse().is_ok_and(is_polled)
+        self.why.monitor.brief.monitor_type.parse().is_ok_and(belfry_checks::MonitorType::is_polled)
     }
 
     /// Nothing for a monitor with one location.

@@ -46,10 +46,10 @@ pub fn fields(
         "monitor_type" => true,
         "target" => !matches!(monitor_type, MonitorType::Push | MonitorType::Group),
         "timeout_seconds" | "retry_interval_seconds" | "expiry_notify" | "expiry_days" => {
-            is_polled(monitor_type)
+            monitor_type.is_polled()
         }
-        "locations" | "quorum" => is_polled(monitor_type) && locations.len() > 1,
-        "interval_seconds" => is_polled(monitor_type) || monitor_type == MonitorType::Push,
+        "locations" | "quorum" => monitor_type.is_polled() && locations.len() > 1,
+        "interval_seconds" => monitor_type.is_polled() || monitor_type == MonitorType::Push,
         _ if has_auth_method
             && let Some((_, method)) =
                 CREDENTIALS.iter().find(|(start, _)| name.starts_with(start)) =>
@@ -140,9 +140,4 @@ fn target_help(monitor_type: MonitorType) -> String {
         .next()
         .map(|(target, _)| target.trim().trim_end_matches(" also").sentence())
         .unwrap_or_default()
-}
-
-/// Whether Belfry runs its checks itself.
-pub fn is_polled(monitor_type: MonitorType) -> bool {
-    !matches!(monitor_type, MonitorType::Push | MonitorType::Group | MonitorType::External)
 }

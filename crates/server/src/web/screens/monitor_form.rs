@@ -19,7 +19,7 @@ use serde_json::{Map, Value, json};
 use url::Url;
 
 use super::form;
-use super::monitor_fields::{fields, is_polled};
+use super::monitor_fields::fields;
 use super::monitor_picker::MonitorPicker;
 use super::pieces::Evidence;
 use crate::web::buttons::refusal;
@@ -97,7 +97,7 @@ async fn edit(id: Option<Path<MonitorId>>, visit: Visit) -> Outcome {
     let fields = fields(monitor_type, &auth_method, id, &picker, &channels, &locations);
     let mut form =
         Form::new(&visit, fields, &initial, if id.is_some() { "Save" } else { "Add the monitor" });
-    if is_polled(monitor_type) {
+    if monitor_type.is_polled() {
         form = form
             .with_button(TEST, if locations.len() > 1 { "Test from the server" } else { "Test" });
     }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use belfry_domain::id::MonitorId;
 use belfry_ops::Error;
-use belfry_ops::dashboard::{ListMonitorNames, MonitorName};
+use belfry_ops::monitors::{ListMonitorNames, MonitorName};
 use serde_json::Value;
 
 use crate::web::form::{Field, Kind};

@@ -105,8 +105,7 @@ async fn add(visit: Visit) -> Outcome {
         let monitors = input.shift_remove("monitors");
         input.insert("sections".into(), json!([{ "name": "Services", "monitors": monitors }]));
         if form.text("slug").is_empty() {
-            let words = form.text("title").split(|it: char| !it.is_ascii_alphanumeric());
-            input["slug"] = words.filter(|word| !word.is_empty()).join("-").into();
+            input["slug"] = slug_of(form.text("title")).into();
         }
         if let Some(page) = form.keep(visit.call(CreatePage::ABOUT, input).await)? {
             return Ok(visit.done(&format!("pages/{}", page["id"]), "The page is ready."));
@@ -114,6 +113,13 @@ async fn add(visit: Visit) -> Outcome {
         form.relocate("sections[0].", "");
     }
     FormScreen::new(&form, "New status page", ("Status pages", "pages")).show(&visit).await
+}
+
+fn slug_of(title: &str) -> String {
+    let words = title.split(|it: char| !it.is_ascii_alphanumeric());
+    let mut slug = words.filter(|word| !word.is_empty()).join("-");
+    slug.truncate(63);
+    if slug.is_empty() { "status".into() } else { slug.trim_end_matches('-').into() }
 }
 
 #[derive(Template)]
@@ -138,6 +144,7 @@ async fn arrange(Path(id): Path<PageId>, visit: Visit) -> Outcome {
         picker.one(Field::new("monitor", "Monitor", Kind::Text), "No monitor", |_| true),
         Field::new("name", "Public name", Kind::Text).like("The monitor's"),
         text("description", "Description"),
+        Field::new("id", "", Kind::Id),
     ]);
     let components =
         Field::new("monitors", "Components", Kind::Rows(component, "component".into()));
@@ -148,8 +155,12 @@ async fn arrange(Path(id): Path<PageId>, visit: Visit) -> Outcome {
     let sections = page.sections.iter().flatten().map(|section| {
         let components = section.components.iter().map(|component| {
             let monitor = component.monitor_id.and_then(|id| picker.find(id));
-            let name = Some(&component.name).filter(|name| monitor.is_none_or(|it| it.name != **name));
-            json!({ "monitor": monitor.map(|it| &it.key), "name": name, "description": component.description })
+            json!({
+                "id": component.id,
+                "monitor": monitor.map(|it| &it.key),
+                "name": component.has_own_name.then_some(&component.name),
+                "description": component.description,
+            })
         });
         json!({ "name": section.name, "monitors": components.collect::<Value>() })
     });

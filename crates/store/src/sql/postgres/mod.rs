@@ -18,6 +18,8 @@ use crate::{Error, Result};
 
 const CONNECTIONS: u32 = 10;
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+/// A connection that was in use this lately is not tried first, which saves a request half its waits.
+const TRUSTED_FOR: Duration = Duration::from_millis(50);
 
 /// Starts a transaction that writes. A process that is stopped inside one holds others up for no
 /// longer than this, even if it is not a node that they could evict.
@@ -106,7 +108,15 @@ fn application_name(node: &str) -> String {
 }
 
 fn lazy_pool(options: &PgConnectOptions, connections: u32) -> PgPool {
-    let pool = PgPoolOptions::new().max_connections(connections);
+    let pool = PgPoolOptions::new().max_connections(connections).test_before_acquire(false);
+    let pool = pool.before_acquire(|connection, about| {
+        Box::pin(async move {
+            if about.idle_for > TRUSTED_FOR {
+                sqlx::Connection::ping(connection).await?;
+            }
+            Ok(true)
+        })
+    });
     pool.acquire_timeout(CONNECT_TIMEOUT).connect_lazy_with(options.clone())
 }
 

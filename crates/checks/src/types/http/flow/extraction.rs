@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use serde_json_path::JsonPath;
 
-use crate::types::http::assertion::{Evidence, parse_path};
-use crate::types::http::redirects::Answer;
+use crate::types::http::evidence::Evidence;
+use crate::types::http::json_path::parse_path;
 use crate::types::http::{Assertion, Operator, Source};
 
 const LONGEST_NAME: usize = 40;
@@ -79,7 +79,8 @@ impl ExtractionFields {
 }
 
 impl Extraction {
-    pub fn value(&self, answer: &Answer, evidence: &Evidence, jar: &CookieStore) -> Option<String> {
+    pub fn value(&self, evidence: &Evidence, jar: &CookieStore) -> Option<String> {
+        let answer = evidence.answer;
         let value = match &self.place {
             Place::Json(path) => match path.query(evidence.json().as_ref().ok()?).first()? {
                 Value::Null => return None,

@@ -17,8 +17,8 @@ use super::template::{Escape, Variables, fill};
 use crate::fields::Optional;
 use crate::probe::Probe;
 use crate::security::TlsFields;
-use crate::types::http::assertion::Evidence;
 use crate::types::http::client::plan_of;
+use crate::types::http::evidence::Evidence;
 use crate::types::http::plan::RequestFields;
 use crate::types::http::redirects::{follow_in_session, keep_cookies};
 use crate::types::http::{Http, Login, Place, judgement};
@@ -130,11 +130,10 @@ impl Step {
         let answer = follow_in_session(probe, plan, &place, headers, body.into(), jar).await?;
         keep_cookies(jar, &answer.reply.head, &answer.uri);
         // Before the judgement, whose excerpt of a failed reply may hold one of the values.
-        let evidence = Evidence::new(&answer, 0);
-        let values: Vec<_> =
-            self.extractions.iter().map(|it| it.value(&answer, &evidence, jar)).collect();
+        let evidence = Evidence::new(&answer, probe);
+        let values: Vec<_> = self.extractions.iter().map(|it| it.value(&evidence, jar)).collect();
         probe.secrets.extend(values.iter().flatten().cloned());
-        judgement::judge(plan, &answer, probe)?;
+        judgement::judge(plan, &evidence, probe)?;
         for (extraction, value) in self.extractions.iter().zip(values) {
             variables.insert(extraction.name.clone(), value.ok_or_else(|| extraction.missing())?);
         }

@@ -4,9 +4,9 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
+use belfry_domain::text::json_escaped;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use regex::Regex;
-use serde_json::Value;
 
 pub(super) type Variables = HashMap<String, String>;
 
@@ -38,10 +38,7 @@ impl Escape {
         match self {
             Self::None => value.to_owned(),
             Self::Url => utf8_percent_encode(value, RESERVED).to_string(),
-            Self::Json => {
-                let quoted = Value::from(value).to_string();
-                quoted[1..quoted.len() - 1].to_owned()
-            }
+            Self::Json => json_escaped(value),
             Self::Xml => ['&', '<', '>', '"', '\''].into_iter().fold(value.into(), |text, sign| {
                 text.replace(sign, &format!("&#{};", u32::from(sign)))
             }),
@@ -79,7 +76,7 @@ pub(super) fn fill(
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use serde_json::json;
+    use serde_json::{Value, json};
 
     use super::*;
 

@@ -147,7 +147,7 @@ fn groups_follow_their_members_in_the_same_commit() {
     assert_eq!(bench.changes(), "3 down, 2 down, 1 down");
     bench.put(tcp(3, None));
     assert_eq!(bench.changes(), "2 unknown, 1 unknown");
-    bench.fleet.keep_only(&[1, 3, 4].map(|id| (MonitorId(id), 1)));
+    bench.fleet.keep_only(|id| id != MonitorId(2));
     bench.wait(1);
     assert_eq!(bench.changes(), "1 up");
 }
@@ -187,6 +187,38 @@ fn a_group_does_not_recover_because_its_failing_member_drops_out_of_sight() {
         bench.put(tcp(2, Some(1)));
         bench.check(&[2], UP);
         assert!(bench.changes().ends_with("2 up, 1 up"));
+    }
+}
+
+#[test]
+fn pausing_a_member_that_is_well_does_not_keep_its_group_from_recovering() {
+    let mut bench = Bench::new([of_type(1, None, "group"), tcp(2, Some(1)), tcp(3, Some(1))]);
+    bench.check(&[3], UP);
+    bench.check(&[2], DOWN);
+    bench.put(Configured { active: false, ..tcp(3, Some(1)) });
+    bench.changes();
+    bench.check(&[2], UP);
+    assert_eq!(bench.changes(), "2 up, 1 up");
+}
+
+#[test]
+fn a_failure_that_began_in_maintenance_and_ends_after_it_is_checked_again() {
+    for (in_the_window, changes) in [(DOWN, ""), (UP, "1 up")] {
+        let mut bench = Bench::new([tcp(1, None)]);
+        bench.maintain(&[1]);
+        bench.check(&[1], in_the_window);
+        bench.wait(1);
+        let check = Check::new(bench.now, DOWN, "Timed out");
+        bench.wait(1);
+        bench.changes();
+        bench.maintain(&[]);
+        bench.orders();
+
+        let finished = Finished { id: MonitorId(1), revision: 1, check, doubted: false };
+        bench.fleet.take_finished(SERVER, finished, bench.now);
+        assert_eq!((bench.changes(), bench.orders()), (changes.into(), "hurry 1".into()));
+        bench.check(&[1], DOWN);
+        assert_eq!(bench.changes(), "1 down");
     }
 }
 

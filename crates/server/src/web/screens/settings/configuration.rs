@@ -41,22 +41,26 @@ async fn import(visit: Visit) -> Outcome {
     let mut form = Form::new(&visit, fields, &(), "Show the plan");
     let mut plan = None;
     if visit.posted.is_some() {
-        let asked =
-            hex::encode(random::digest([form.text("mode"), form.text("document")].concat()));
-        let applies = form.was_sent_by(APPLY) && form.text("planned") == asked;
-        let more = json!({ "dry_run": !applies, "confirm": applies });
-        let outcome =
-            async { visit.ops.command::<ApplyConfig>(&visit.actor, form.parse(more)?).await }.await;
-        plan = form.keep(outcome)?;
-        if let Some(plan) = plan.as_ref().filter(|_| applies) {
+        plan = apply(&visit, &mut form, false).await?;
+        let changes = json!(plan.as_ref().map(|plan| &plan.changes)).to_string();
+        let planned = hex::encode(random::digest([form.text("document"), &changes].concat()));
+        if form.was_sent_by(APPLY)
+            && form.text("planned") == planned
+            && let Some(plan) = apply(&visit, &mut form, true).await?
+        {
             return Ok(visit.done("settings/configuration", format!("Applied: {plan}.")));
         }
-        form.values["planned"] = asked.into();
+        form.values["planned"] = planned.into();
     }
     if plan.as_ref().is_some_and(|plan| !plan.changes.is_empty()) {
         form = form.with_button(APPLY, "Apply the plan");
     }
     show(&visit, Some(&form), Configuration { form: &form, plan }).await
+}
+
+async fn apply(visit: &Visit, form: &mut Form, in_earnest: bool) -> Outcome<Option<Plan>> {
+    let input = form.parse(json!({ "dry_run": !in_earnest, "confirm": in_earnest }));
+    form.keep(async { visit.ops.command::<ApplyConfig>(&visit.actor, input?).await }.await)
 }
 
 async fn export(visit: Visit) -> Outcome {
