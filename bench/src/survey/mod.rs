@@ -1,7 +1,7 @@
 //! Everything that can be read from a [`Fleet`]. It is found, not listed, so that nothing new is
 //! left out: operations in the catalogue, screens by their links, and formats in a page's export.
 
-mod dialect;
+pub mod dialect;
 
 use std::collections::{BTreeMap, VecDeque};
 use std::fs;

@@ -75,7 +75,7 @@ impl<Call: AsyncFnMut(&'static Entry, &Value) -> Outcome> Tour<Call> {
 
     async fn take(&mut self, steps: Value) {
         for step in steps.as_array().unwrap() {
-            let (name, input) = (step[0].as_str().unwrap(), self.filled(&step[1]));
+            let (name, input) = (step[0].as_str().unwrap(), filled(&step[1], &self.named));
             let entry = operation(name);
             let answered = async || match (self.call)(entry, &input).await {
                 // The responder works on the same pages meanwhile, and may ask for a moment.
@@ -90,19 +90,20 @@ impl<Call: AsyncFnMut(&'static Entry, &Value) -> Outcome> Tour<Call> {
             }
         }
     }
+}
 
-    fn filled(&self, input: &Value) -> Value {
-        match input {
-            Value::String(text) if text.starts_with('@') => {
-                let named = self.named.pointer(&text.replacen('@', "/", 1)).expect(text);
-                named.get("id").unwrap_or(named).clone()
-            }
-            Value::Array(items) => items.iter().map(|item| self.filled(item)).collect(),
-            Value::Object(fields) => {
-                fields.iter().map(|(name, value)| (name, self.filled(value))).collect()
-            }
-            plain => plain.clone(),
+/// `input` with each `@name/path` replaced by that part of the `named` replies, or by its id.
+pub fn filled(input: &Value, named: &Value) -> Value {
+    match input {
+        Value::String(text) if text.starts_with('@') => {
+            let part = named.pointer(&text.replacen('@', "/", 1)).expect(text);
+            part.get("id").unwrap_or(part).clone()
         }
+        Value::Array(items) => items.iter().map(|item| filled(item, named)).collect(),
+        Value::Object(fields) => {
+            fields.iter().map(|(name, value)| (name, filled(value, named))).collect()
+        }
+        plain => plain.clone(),
     }
 }
 

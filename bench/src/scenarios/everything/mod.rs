@@ -2,6 +2,7 @@
 //! databases, while checks run.
 
 mod commands;
+mod dialect;
 mod timings;
 
 use std::time::{Duration, Instant};
@@ -69,7 +70,11 @@ async fn measure(bench: &Bench, nginx: &Nginx, monitors: i64) -> Result<Vec<Timi
             eprintln!("  {monitors} monitors in {}", fleet.belfry.folder.path().display());
             read(bench, &fleet, &mut timings).await?;
             write(&fleet, &mut timings).await?;
-            commands::time(bench, fleet, &format!("{origin}/0"), &mut timings).await?;
+            let target = format!("{origin}/0");
+            for _ in TOURS {
+                dialect::time(&fleet.caller, &target, &mut timings).await?;
+            }
+            commands::time(bench, fleet, &target, &mut timings).await?;
             all.push(timings);
         }
         Ok(all)
