@@ -59,7 +59,9 @@ impl Belfry {
     /// A new write token.
     pub async fn token(&self, bench: &Bench) -> Result<String> {
         let mut command = self.command(bench);
-        let token = process::finish(command.args(["token", "create", "--scope", "write"])).await?;
+        let token =
+            process::finish(command.args(["token", "create", "--scope", "write", "--notify"]))
+                .await?;
         Ok(token.trim().to_owned())
     }
 

@@ -1,4 +1,4 @@
-//! A damaged check is an error and not a crash, and what can be read survives packing.
+//! A damaged check is passed over without a crash, and what can be read survives packing.
 //!
 //! Totals are left out. Their checksum is verified before the sketch library reads them.
 
@@ -17,18 +17,17 @@ pub const TARGET: Target = Target {
 };
 
 fn journal(row: &[u8]) {
-    let frames = codec::frames(row).flatten();
-    repack(frames.flat_map(|(_, frame)| codec::entry(frame)).collect());
+    repack(codec::entries(row, |_| true).map(|(_, entry)| entry).collect());
 }
 
 /// Wrapped here, since the fuzzer cannot see into the compressor or guess a checksum.
 fn pack(plain: &[u8]) {
     let packed = codec::with_checksum(zstd::bulk::compress(plain, 1).unwrap());
-    repack(codec::unpack(&packed).unwrap_or_default());
+    repack(codec::unpack(&packed));
 }
 
 fn repack(mut entries: Vec<Entry>) {
-    assert_eq!(codec::unpack(&codec::pack(&mut entries)).unwrap(), entries);
+    assert_eq!(codec::unpack(&codec::pack(&mut entries)), entries);
 }
 
 fn seeds() -> Vec<Vec<u8>> {

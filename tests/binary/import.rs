@@ -26,7 +26,7 @@ async fn a_running_server_takes_up_imported_monitors_and_their_past() {
         assert!(said.contains(expected) && !said.contains("s3cret"), "{said}");
     }
 
-    let client = reqwest::Client::builder().no_proxy().build().unwrap();
+    let client = belfry_testkit::client();
     let get = async |path: &str| -> Value {
         let request = client.get(format!("{}/api/{path}", server.url)).bearer_auth(&token);
         request.send().await.unwrap().json().await.unwrap()

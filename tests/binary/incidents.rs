@@ -31,7 +31,7 @@ async fn an_outage_and_its_incident_survive_a_kill_and_then_resolve() {
     let token = installation.token("read").await;
     let start = async || installation.start(&["serve", "--config", "belfry.json"], &[]).await;
 
-    let http = reqwest::Client::builder().no_proxy().build().unwrap();
+    let http = belfry_testkit::client();
     let read = async |from: &Running, path: &str| -> Value {
         let request = http.get(format!("{}{path}", from.url)).bearer_auth(&token);
         request.send().await.unwrap().json().await.unwrap()

@@ -26,7 +26,7 @@ async fn an_expiring_domain_alerts_and_shows_in_the_diagnosis() {
     let installation = Installation::new().await;
     let token = installation.token("write").await;
     let server = installation.start(&["serve"], &[]).await;
-    let (client, api) = (reqwest::Client::new(), format!("{}/api/v1", server.url));
+    let (client, api) = (belfry_testkit::client(), format!("{}/api/v1", server.url));
     let create = async |path: &str, body: Value| {
         let request = client.post(format!("{api}/{path}")).bearer_auth(&token).json(&body);
         let created: Value = request.send().await.unwrap().json().await.unwrap();

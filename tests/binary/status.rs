@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use belfry_testkit::eventually;
-use reqwest::{Client, RequestBuilder, StatusCode};
+use reqwest::{RequestBuilder, StatusCode};
 use serde_json::{Value, json};
 
 use crate::process::{Installation, Running};
@@ -58,7 +58,7 @@ impl Site {
 }
 
 fn get(server: &Running, path: &str) -> RequestBuilder {
-    Client::builder().no_proxy().build().unwrap().get(format!("{}{path}", server.url))
+    belfry_testkit::client().get(format!("{}{path}", server.url))
 }
 
 async fn send(request: RequestBuilder) -> (StatusCode, String) {

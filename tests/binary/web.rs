@@ -184,7 +184,7 @@ async fn a_refresh_sends_only_what_changed_and_no_link_can_plant_a_notice() {
 async fn the_demo_is_signed_in_only_under_its_own_name_and_labels_its_past() {
     let installation = Installation::new().await;
     let demo = installation.start(&["demo"], &[]).await;
-    let client = Client::builder().no_proxy().build().unwrap();
+    let client = belfry_testkit::client();
     let events = || client.get(format!("{}/monitors/3/events", demo.url));
     let page = events().send().await.unwrap().text().await.unwrap();
     assert!(page.contains("HTTP 502 Bad Gateway (sample data)"), "{page}");

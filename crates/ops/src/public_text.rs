@@ -3,7 +3,6 @@
 use std::net::IpAddr;
 
 use belfry_checks::Settings;
-use belfry_domain::id::MonitorId;
 use belfry_domain::secret::{self, MASK};
 use belfry_domain::{Problems, Secret};
 use itertools::Itertools;
@@ -23,8 +22,9 @@ impl Writing<'_> {
         if texts.is_empty() || !self.actor.is_person() {
             return Ok(());
         }
-        for (monitor, word) in self.private_words().await? {
-            if let Some((field, _)) = texts.iter().find(|(_, text)| holds(text, word)) {
+        let prose = texts.iter().map(|(_, text)| text.as_str()).collect_vec();
+        for (monitor, word) in self.tx.private_words_near(&prose).await? {
+            if let Some((field, _)) = texts.iter().find(|(_, text)| holds(text, &word)) {
                 let reason = format!(
                     "would show the public a secret or the private target of monitor {monitor}; \
                      name the service as its customers know it"
@@ -33,18 +33,6 @@ impl Writing<'_> {
             }
         }
         Ok(())
-    }
-
-    async fn private_words(&mut self) -> Result<&[(MonitorId, String)]> {
-        if self.private_words.is_none() {
-            let mut all = Vec::new();
-            for (monitor, sealed) in self.tx.private_words().await? {
-                let words: Vec<String> = self.ops.store.unseal(&sealed)?;
-                all.extend(words.into_iter().map(|word| (monitor, word)));
-            }
-            self.private_words = Some(all);
-        }
-        Ok(self.private_words.get_or_insert_default())
     }
 }
 

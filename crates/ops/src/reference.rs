@@ -9,7 +9,7 @@ use belfry_domain::id::{ChannelId, MonitorId};
 use belfry_domain::text::loosely;
 use belfry_store::Db;
 use belfry_store::monitors::Label;
-use itertools::Itertools;
+use itertools::{Either, Itertools};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
 
@@ -109,16 +109,17 @@ impl<Id: Copy + Into<i64>> Directory<Id> {
 
 /// Enough monitors for a [`Directory`] to find these, by ascending id. The usual edit needs few.
 pub(crate) async fn labels_for(db: &mut Db, references: Vec<&Reference>) -> Result<Vec<Label>> {
-    let references = references.into_iter().unique().collect_vec();
-    if references.len() > MOST_LOOKED_UP_SINGLY {
+    let (ids, names): (Vec<_>, Vec<_>) =
+        references.into_iter().unique().partition_map(|reference| match reference {
+            Reference::Id(id) => Either::Left(MonitorId(*id)),
+            Reference::Name(name) => Either::Right(name.trim()),
+        });
+    if names.len() > MOST_LOOKED_UP_SINGLY {
         return Ok(db.monitor_labels().await?);
     }
-    let mut labels = Vec::new();
-    for reference in references {
-        match reference {
-            Reference::Id(id) => labels.extend(db.monitor_label(MonitorId(*id)).await?),
-            Reference::Name(name) => labels.extend(db.monitor_labels_called(name.trim()).await?),
-        }
+    let mut labels = if ids.is_empty() { Vec::new() } else { db.monitor_labels_of(&ids).await? };
+    for name in names {
+        labels.extend(db.monitor_labels_called(name).await?);
     }
     Ok(labels.into_iter().sorted_by_key(|it| it.id).dedup_by(|a, b| a.id == b.id).collect())
 }
@@ -140,6 +141,16 @@ impl Directory<MonitorId> {
         for Label { id, key, .. } in labels {
             directory.names.insert(key.clone(), Some(*id));
             directory.ids.insert(id.0, (*id, key.clone()));
+        }
+        directory
+    }
+
+    /// Outside a document, a key that is now another monitor's name could mean either.
+    pub fn in_use(labels: &[Label], is_document: bool) -> Self {
+        let mut directory = Self::of_labels(labels);
+        let names: HashSet<_> = labels.iter().filter(|_| !is_document).map(|it| &it.name).collect();
+        for label in labels.iter().filter(|it| it.key != it.name && names.contains(&it.key)) {
+            directory.names.insert(label.key.clone(), None);
         }
         directory
     }

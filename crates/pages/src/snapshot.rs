@@ -124,6 +124,8 @@ pub struct Incident {
 pub struct Affected {
     pub component: ComponentId,
     pub name: String,
+    /// As last stated, if ever.
+    pub impact: Option<Impact>,
     /// The worst that the incident has stated for it, if it has stated any.
     pub worst_impact: Option<Impact>,
 }
@@ -190,10 +192,10 @@ impl Incident {
         self.worst_stated().unwrap_or(self.severity.into())
     }
 
-    /// What it adds to its page's state. Impacts that it states are in its components' states, as
-    /// they are now.
-    pub(crate) fn impact_beyond_components(&self) -> Impact {
-        self.worst_stated().map_or(self.severity.into(), |_| Impact::Operational)
+    /// The same, as it stands now.
+    pub(crate) fn present_impact(&self) -> Impact {
+        let stated = self.affected.iter().filter_map(|affected| affected.impact).max();
+        self.worst_stated().map_or(self.severity.into(), |_| stated.unwrap_or(Impact::Operational))
     }
 
     fn worst_stated(&self) -> Option<Impact> {

@@ -25,7 +25,7 @@ impl Verdict {
         let names = worst.iter().map(|component| component.name.as_str()).collect_vec();
         let state = worst.first().map(|component| component.state);
         let troubles = snapshot.open_incidents().filter(|it| it.severity != Severity::Success);
-        let impacts = troubles.map(|incident| incident.impact_beyond_components()).collect_vec();
+        let impacts = troubles.map(|incident| incident.present_impact()).collect_vec();
         let is_maintained = snapshot.maintenance.iter().any(|it| it.is_running(snapshot.taken_at));
 
         let naming = |state: State| Self {

@@ -16,7 +16,6 @@ CREATE TABLE monitors (
     updated_at BIGINT NOT NULL,
     push_digest {bytes},
     search_text TEXT NOT NULL, -- name, target and description, in lower case
-    private_words {bytes}, -- sealed: what public text must not hold
     rules TEXT NOT NULL,
     shown TEXT NOT NULL, -- the type's settings, masked
     sealed {bytes} NOT NULL -- the type's settings and the push token
@@ -28,6 +27,15 @@ CREATE INDEX monitors_by_type ON monitors (monitor_type, id);
 CREATE INDEX paused_monitors ON monitors (id) WHERE active = 0;
 CREATE INDEX monitors_by_parent ON monitors (parent_id) WHERE parent_id IS NOT NULL;
 CREATE UNIQUE INDEX monitors_by_push ON monitors (push_digest) WHERE push_digest IS NOT NULL;
+
+-- What public text must not hold.
+CREATE TABLE private_words (
+    monitor_id BIGINT NOT NULL REFERENCES monitors ON DELETE CASCADE,
+    clue BIGINT NOT NULL, -- a short keyed digest of a part of the word
+    word {bytes} NOT NULL -- sealed
+);
+CREATE INDEX private_words_by_monitor ON private_words (monitor_id);
+CREATE INDEX private_words_by_clue ON private_words (clue);
 
 CREATE TABLE dependencies (
     monitor_id BIGINT NOT NULL REFERENCES monitors ON DELETE CASCADE,

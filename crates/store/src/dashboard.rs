@@ -76,12 +76,6 @@ impl Db {
         Ok((format!("monitors WHERE {group}{tests}"), values.collect()))
     }
 
-    /// Every monitor, in no order.
-    pub async fn lines(&mut self) -> Result<Vec<Line>> {
-        let sql = format!("SELECT id, name, monitor_type, {STATUS} FROM {WITH_STATES}");
-        self.all(&sql, params![]).await
-    }
-
     /// Read it from a snapshot. It does not touch the wide rows of those that are up.
     pub async fn census(&mut self) -> Result<Census> {
         let total = self.monitor_count().await?;

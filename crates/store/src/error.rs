@@ -82,3 +82,9 @@ impl Error {
         Self::Unreadable(cause.to_string())
     }
 }
+
+/// For one value among many, which must not hold up the rest when it is damaged.
+pub(crate) fn salvage<T>(read: Result<T>) -> Option<T> {
+    let what = std::any::type_name::<T>();
+    read.inspect_err(|_| tracing::error!(what, "passing over a stored value that is damaged")).ok()
+}

@@ -43,5 +43,5 @@ pub use fault::Fault;
 pub use leases::Lease;
 pub use sealing::Sealed;
 pub use slice::Slice;
-pub use sql::Json;
+pub use sql::{Json, Salvaged};
 pub use store::{Db, Options, Store, Tx};

@@ -47,7 +47,7 @@ pub async fn migrate(store: &Store, migrations: &[Migration]) -> Result<()> {
         return Ok(());
     }
     let mut tx = store.write().await?;
-    tx.sql.exclude_other_migrations().await?;
+    tx.sql.take_turns("belfry migrations").await?;
     let found = version(tx.usable_format(migrations).await?);
     let mut _alone = None;
     if (1..migrations.len()).contains(&found) {
@@ -89,7 +89,7 @@ impl Db {
         let store = self.store().clone();
         let lock = store.occupy()?;
         let sql = "SELECT COUNT(*) FROM leases WHERE node <> $1 AND expires_at > $2";
-        match self.one::<i64>(sql, params![store.node(), now()]).await? {
+        match self.one::<i64>(sql, params![store.node(), store.agreed_time(now())]).await? {
             0 => Ok(lock),
             _ => Err(Error::Served),
         }

@@ -9,26 +9,15 @@ use belfry_domain::time::MINUTE;
 use itertools::Itertools;
 use tokio::sync::watch;
 
-use crate::{Db, Json, Result, Store, Tx};
+use crate::{Db, Json, Result, Salvaged, Store, Tx};
 
 record! {
     pub struct Arrival {
         pub id: i64,
         pub location: String,
-        finished: String,
+        pub finished: Salvaged<Vec<Finished>>,
         /// What has been making a node's checks late.
         pub strain: Option<Trouble>,
-    }
-}
-
-impl Arrival {
-    /// Empty for a row that cannot be read, which must not hold up the rest.
-    pub fn finished(&self) -> Vec<Finished> {
-        serde_json::from_str(&self.finished)
-            .inspect_err(|_| {
-                tracing::error!(self.location, "checks that cannot be read were dropped")
-            })
-            .unwrap_or_default()
     }
 }
 
@@ -79,6 +68,8 @@ impl Tx {
 
     /// Each goes to the location that it is paired with.
     pub async fn put_nudges(&mut self, nudges: Vec<(String, Nudge)>, now: Time) -> Result<()> {
+        // Readers go by id, so ids must be committed in order.
+        self.sql.take_turns("belfry nudges").await?;
         self.execute("DELETE FROM nudges WHERE sent_at < $1", params![now - MINUTE]).await?;
         let by_location = nudges.into_iter().into_group_map();
         let rows = by_location.iter().map(|(to, nudges)| row![to, now, Json(nudges)]).collect();

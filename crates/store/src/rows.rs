@@ -6,6 +6,9 @@ use serde::Serialize;
 use crate::sql::{FromRow, Param, Record, ToSql};
 use crate::{Db, Json, Result, Tx};
 
+/// A test of a column against the ids in `$1`.
+pub(crate) const LISTED: &str = "IN (SELECT value FROM json_each($1))";
+
 impl Db {
     /// The row whose unique `column` holds `value`.
     pub(crate) async fn find<T: Record + FromRow>(
@@ -60,7 +63,7 @@ impl Tx {
 pub(crate) fn among(ids: &[impl ToSql + Serialize]) -> (&'static str, [Param<'static>; 1]) {
     match ids {
         [id] => ("= $1", row![id]),
-        _ => ("IN (SELECT value FROM json_each($1))", row![Json(ids)]),
+        _ => (LISTED, row![Json(ids)]),
     }
 }
 

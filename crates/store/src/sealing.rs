@@ -1,6 +1,7 @@
 //! Settings that hold secrets are stored encrypted, with AES-256-GCM.
 
 use aws_lc_rs::aead::{AES_256_GCM, Aad, NONCE_LEN, Nonce, RandomizedNonceKey};
+use aws_lc_rs::hmac;
 use belfry_domain::{Secret, secret};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -30,6 +31,13 @@ impl Key {
         let bytes = hex::decode(hex_digits.trim()).map_err(|_| Error::MalformedKey)?;
         let key = RandomizedNonceKey::new(&AES_256_GCM, &bytes).map_err(|_| Error::MalformedKey)?;
         Ok(Self(key, Secret::new(hex::encode(bytes))))
+    }
+
+    /// The same for the same text, and of no use without the key.
+    pub fn clue(&self, text: &str) -> u32 {
+        let key = hmac::Key::new(hmac::HMAC_SHA256, self.1.expose().as_bytes());
+        let tag = hmac::sign(&key, text.as_bytes());
+        u32::from_le_bytes(*tag.as_ref().first_chunk().expect("a tag has 32 bytes"))
     }
 
     pub fn digits(&self) -> &Secret {

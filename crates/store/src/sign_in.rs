@@ -112,7 +112,9 @@ impl Tx {
         invitee: &str,
         role: Role,
         expires_at: Time,
+        now: Time,
     ) -> Result<Invitation> {
+        self.execute("DELETE FROM invitations WHERE expires_at <= $1", params![now]).await?;
         let sql = format!(
             "INSERT INTO invitations (digest, invitee, role, expires_at) VALUES ($1, $2, $3, $4)
              RETURNING {}",

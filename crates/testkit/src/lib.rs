@@ -11,4 +11,4 @@ pub mod openstatus;
 pub use clock::TestClock;
 pub use database::TestDatabase;
 pub use generated::assert_current;
-pub use loopback::{eventually, serve};
+pub use loopback::{client, eventually, serve};

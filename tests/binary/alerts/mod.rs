@@ -37,7 +37,7 @@ impl Site {
     }
 
     async fn call(&self, method: Method, path: &str, body: Value) -> reqwest::Response {
-        let request = reqwest::Client::new().request(method, format!("{}{path}", self.url()));
+        let request = belfry_testkit::client().request(method, format!("{}{path}", self.url()));
         let request = if body.is_null() { request } else { request.json(&body) };
         request.bearer_auth(&self.token).send().await.unwrap()
     }
@@ -68,7 +68,7 @@ impl Site {
     }
 
     async fn inbound(&self, token: &str, body: String) -> StatusCode {
-        let request = reqwest::Client::new().post(format!("{}/api/inbound/{token}", self.url()));
+        let request = belfry_testkit::client().post(format!("{}/api/inbound/{token}", self.url()));
         request.body(body).send().await.unwrap().status()
     }
 
@@ -205,7 +205,7 @@ async fn only_a_source_s_own_token_and_format_are_taken() {
     assert_eq!(site.inbound(&site.source, "{}".into()).await, 400);
     assert_eq!(site.get("/monitors/1").await["status"], "unknown");
 
-    let request = reqwest::Client::new().get(format!("{}/api/inbound", site.url()));
+    let request = belfry_testkit::client().get(format!("{}/api/inbound", site.url()));
     let reply = request.basic_auth("gatus", Some(&site.source)).body(body()).send().await.unwrap();
     assert_eq!(reply.json::<Value>().await.unwrap(), json!({ "monitors": [1], "unmatched": 0 }));
     site.until("/monitors/1", "/status", json!("down")).await;

@@ -134,7 +134,7 @@ async fn alertmanager_takes_a_monitor_down_until_its_last_alert_resolves() {
             "annotations": { "summary": format!("{instance} does not answer") },
             "startsAt": "2020-01-01T00:00:00Z", "endsAt": ends_at,
         }]);
-        let request = reqwest::Client::new().post(format!("http://{address}/api/v2/alerts"));
+        let request = belfry_testkit::client().post(format!("http://{address}/api/v2/alerts"));
         request.json(&alerts).send().await.unwrap().error_for_status().unwrap();
     };
     let (later, over) = ("2200-01-01T00:00:00Z", "2020-01-01T00:01:00Z");

@@ -54,7 +54,7 @@ impl Cluster {
         for node in &mut nodes {
             node.start().await;
         }
-        let http = reqwest::Client::builder().no_proxy().build().unwrap();
+        let http = belfry_testkit::client();
         let cluster = Self { nodes, services, token: made.stdout.trim().into(), http };
         cluster.until_whole().await;
         cluster

@@ -97,6 +97,24 @@ async fn a_damaged_database_is_told_hides_no_outage_and_is_mended_by_a_restore()
 }
 
 #[tokio::test]
+async fn single_values_that_are_damaged_hold_up_no_check_and_no_alert() {
+    let mut site = Site::start(&[]).await;
+    site.stop().await;
+    let damage = "UPDATE machine_states SET kept = '{';
+                  INSERT INTO reports (monitor_id, report) VALUES (1, '{');
+                  INSERT OR REPLACE INTO watches VALUES (1, 1, 0, '{');
+                  INSERT INTO journal VALUES (-1, 0, 0, x'0105')";
+    site.database().execute_batch(damage).unwrap();
+    site.restart().await;
+    site.shop_answers(503);
+    site.hears("down", "Shop").await;
+    let sql = "SELECT COUNT(*) FROM journal WHERE id = -1";
+    let is_packed =
+        async || (site.database().query_row(sql, [], |row| row.get(0)) == Ok(0)).then_some(());
+    belfry_testkit::eventually("packing", is_packed).await;
+}
+
+#[tokio::test]
 async fn without_file_descriptors_nothing_is_called_down_and_the_operator_hears_afterwards() {
     let site = Site::start(&[]).await;
     let limit = site.server().limit(Resource::Nofile, Some(3));

@@ -102,7 +102,7 @@ impl Site {
     }
 
     pub async fn healthz(&self) -> (u16, String) {
-        let client = reqwest::Client::builder().no_proxy().build().unwrap();
+        let client = belfry_testkit::client();
         let reply = client.get(format!("{}/healthz", self.server().url)).send().await.unwrap();
         (reply.status().as_u16(), reply.text().await.unwrap())
     }

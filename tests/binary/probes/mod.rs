@@ -11,7 +11,7 @@ use reqwest::Method;
 use serde_json::json;
 use tokio::time::sleep;
 
-use self::site::{Link, Site, client, token_of};
+use self::site::{Link, Site, token_of};
 
 const EVERYWHERE: [&str; 3] = ["server", "rack-7", "rack-9"];
 const CHECK_NOW: &str = "/api/v1/monitors/1/check";
@@ -153,7 +153,14 @@ async fn batches_may_overlap_and_what_they_hold_is_taken_with_care() {
         let finished = |id| json!({ "id": id, "revision": 99, "check": check, "doubted": false });
         let checks: Vec<_> = monitors.iter().map(finished).collect();
         let body = json!({ "run": "a", "first": first, "checks": checks });
-        client().post(&url).bearer_auth(token_of(from)).json(&body).send().await.unwrap().status()
+        belfry_testkit::client()
+            .post(&url)
+            .bearer_auth(token_of(from))
+            .json(&body)
+            .send()
+            .await
+            .unwrap()
+            .status()
     };
     assert_eq!(send("nowhere", 0, &[1]).await, 401);
     assert_eq!(send("rack-7", u64::MAX, &[1]).await, 400);

@@ -8,7 +8,7 @@ use axum::extract::Path;
 use axum::http::{HeaderMap, StatusCode, Uri};
 use axum::routing::{get, post};
 use belfry_testkit::{eventually, serve};
-use reqwest::{Client, Method};
+use reqwest::Method;
 use serde_json::{Value, json};
 
 use crate::process::{Installation, Running};
@@ -47,10 +47,6 @@ pub enum Link {
 
 pub fn token_of(location: &str) -> String {
     format!("the-token-of-the-probe-at-{location}")
-}
-
-pub fn client() -> Client {
-    Client::builder().no_proxy().build().unwrap()
 }
 
 impl Site {
@@ -113,7 +109,7 @@ impl Site {
         let relay = async move |uri: Uri, headers: HeaderMap, body: String| {
             let look = || world.lock().map(|it| (it.link, it.server.clone())).unwrap();
             let (link, server) = Some(look()).filter(|(link, _)| *link != Link::Cut).ok_or(GONE)?;
-            let request = client().post(format!("{server}{uri}")).body(body);
+            let request = belfry_testkit::client().post(format!("{server}{uri}")).body(body);
             let request = request.header("authorization", &headers["authorization"]);
             let reply = request.send().await.map_err(|_| GONE)?;
             let (status, body) = (reply.status(), reply.text().await.map_err(|_| GONE)?);
@@ -142,7 +138,8 @@ impl Site {
     }
 
     pub async fn call(&self, method: Method, path: &str) -> Value {
-        let request = client().request(method, format!("{}{path}", self.world().server));
+        let request =
+            belfry_testkit::client().request(method, format!("{}{path}", self.world().server));
         request.bearer_auth(&self.token).send().await.unwrap().json().await.unwrap()
     }
 

@@ -28,11 +28,7 @@ impl Setup {
     async fn with(workspace: Workspace) -> Self {
         let (installation, openstatus) =
             (Installation::new().await, OpenStatus::start(workspace).await);
-        Self {
-            installation,
-            openstatus,
-            http: reqwest::Client::builder().no_proxy().build().unwrap(),
-        }
+        Self { installation, openstatus, http: belfry_testkit::client() }
     }
 
     /// Those of a live responder, and then `more`.

@@ -52,7 +52,7 @@ async fn an_outage_on_a_belfry_server_is_reported_and_resolved_through_its_diale
     let applied = platform.run(&["config", "apply", "belfry.json"], &[]).await;
     assert_eq!(applied.code, Some(0), "{}", applied.stderr);
 
-    let http = reqwest::Client::builder().no_proxy().build().unwrap();
+    let http = belfry_testkit::client();
     let until = async |status: &str| {
         let has_it = async || {
             let reply = http.get(format!("{}/status/acme/api/v2/incidents.json", server.url));

@@ -1,6 +1,6 @@
 //! Every write of OpenStatus's dialect, in steps like the tour's.
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Result, anyhow, ensure};
 use belfry_tour::{Caller, filled, send};
 use itertools::Itertools;
 use serde_json::{Value, json};
@@ -10,15 +10,12 @@ use crate::survey::{Way, dialect};
 
 /// `target` answers a check. It removes what it makes.
 pub async fn time(caller: &Caller, target: &str, timings: &mut Timings) -> Result<()> {
-    let notifier = json!({ "name": "notifier", "scope": "write", "may_notify": true });
-    let token = caller.get("create_token", notifier).await["token"].take();
-    let caller = Caller::new(&caller.url, token.as_str().context("a token")?.into());
-    let (calls, mut named) = (dialect::calls(&caller).await?, json!({}));
+    let (calls, mut named) = (dialect::calls(caller).await?, json!({}));
     for step in steps(target).as_array().into_iter().flatten() {
         let (name, input) = (step[0].as_str().unwrap_or_default(), filled(&step[1], &named));
         let reply = match calls.iter().find(|call| call.name == name) {
             Some(call) => {
-                let call = send(call.request(&caller, &input));
+                let call = send(call.request(caller, &input));
                 let reply = timings.time(Way::OpenStatus.to(name), Kind::Step, call).await;
                 serde_json::from_str(&reply.map_err(|error| anyhow!("{name}: {error}"))?)?
             }

@@ -40,16 +40,21 @@ pub struct Selectors<'a>(HashMap<Label<'a>, Vec<(MonitorId, Vec<Label<'a>>)>>);
 
 type Label<'a> = (&'a str, &'a str);
 
+/// What an alert must have. `target` is `label=value,label=value`, or an alert's name, or empty for
+/// the monitor's name.
+pub fn wanted_labels<'a>(name: &'a str, target: &'a str) -> Vec<Label<'a>> {
+    let pair =
+        |pair: &'a str| pair.split_once('=').map(|(key, value)| (key.trim(), unquoted(value)));
+    match target.split(',').map(pair).collect() {
+        Some(labels) => labels,
+        None if target.is_empty() => vec![(NAME, name)],
+        None => vec![(NAME, target)],
+    }
+}
+
 impl<'a> Selectors<'a> {
-    /// `target` is `label=value,label=value`, or an alert's name, or empty for the monitor's name.
     pub fn add(&mut self, monitor: MonitorId, name: &'a str, target: &'a str) {
-        let pair =
-            |pair: &'a str| pair.split_once('=').map(|(key, value)| (key.trim(), unquoted(value)));
-        let wanted = match target.split(',').map(pair).collect::<Option<Vec<_>>>() {
-            Some(labels) => labels,
-            None if target.is_empty() => vec![(NAME, name)],
-            None => vec![(NAME, target)],
-        };
+        let wanted = wanted_labels(name, target);
         // The last label is usually the most telling: `alertname=Down,instance=web-1`.
         self.0.entry(wanted[wanted.len() - 1]).or_default().push((monitor, wanted));
     }

@@ -1,10 +1,9 @@
 //! Targets and URLs, of which only some parts are secret: the login and the query's values.
 
-use std::borrow::Cow;
 use std::fmt;
 use std::ops::Range;
 
-use schemars::{JsonSchema, Schema, SchemaGenerator};
+use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::{MASK, revealing, unmasked};
@@ -13,7 +12,8 @@ use super::{MASK, revealing, unmasked};
 const TOKEN_LENGTH: usize = 20;
 
 /// A URL, `host:port` or name, kept as it was typed.
-#[derive(Clone, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Default, PartialEq, Eq, Hash, JsonSchema)]
+#[schemars(inline, description = "")]
 pub struct Address(Box<str>);
 
 impl Address {
@@ -116,20 +116,6 @@ impl Serialize for Address {
 impl<'de> Deserialize<'de> for Address {
     fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
         unmasked(from).map(|text| Self::new(&text))
-    }
-}
-
-impl JsonSchema for Address {
-    fn schema_name() -> Cow<'static, str> {
-        "Address".into()
-    }
-
-    fn inline_schema() -> bool {
-        true
-    }
-
-    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
-        String::json_schema(generator)
     }
 }
 

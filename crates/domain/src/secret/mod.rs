@@ -6,7 +6,6 @@
 mod address;
 mod restore;
 
-use std::borrow::Cow;
 use std::cell::RefCell;
 use std::cmp::Reverse;
 use std::fmt;
@@ -14,7 +13,7 @@ use std::fmt;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD_NO_PAD;
 use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
-use schemars::{JsonSchema, Schema, SchemaGenerator};
+use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::Value;
 
@@ -99,7 +98,8 @@ fn forms_of(secret: &str) -> Vec<String> {
 }
 
 /// Text that is secret as a whole.
-#[derive(Clone, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Default, PartialEq, Eq, Hash, JsonSchema)]
+#[schemars(inline, description = "")]
 pub struct Secret(Box<str>);
 
 impl Secret {
@@ -144,20 +144,6 @@ fn unmasked<'de, D: Deserializer<'de>>(from: D) -> Result<String, D::Error> {
         ));
     }
     Ok(text)
-}
-
-impl JsonSchema for Secret {
-    fn schema_name() -> Cow<'static, str> {
-        "Secret".into()
-    }
-
-    fn inline_schema() -> bool {
-        true
-    }
-
-    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
-        String::json_schema(generator)
-    }
 }
 
 #[cfg(test)]

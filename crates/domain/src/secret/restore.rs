@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::HashSet;
 
 use itertools::{Itertools, iproduct};
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::{MASK, address};
 
@@ -35,6 +35,9 @@ pub fn restore(input: &mut Value, stored: &Value) {
 fn origins(items: &[Value], stored: &[Value]) -> Vec<(usize, usize)> {
     let masked = items.iter().positions(|item| item.to_string().contains(MASK));
     let mut pairs = iproduct!(masked, 0..stored.len()).collect_vec();
+    pairs.retain(|&(place, origin)| {
+        place == origin || goes_as_before(&items[place], &stored[origin])
+    });
     pairs.sort_by_cached_key(|&(place, origin)| {
         (Reverse(likeness(&items[place], &stored[origin])), place.abs_diff(origin))
     });
@@ -45,14 +48,22 @@ fn origins(items: &[Value], stored: &[Value]) -> Vec<(usize, usize)> {
     pairs
 }
 
-/// How many of an item's fields would be just as they are stored.
+/// A secret follows its item to another place only with its destination, since callers judge a new
+/// destination place by place.
+fn goes_as_before(item: &Value, stored: &Value) -> bool {
+    let mut names = item.as_object().into_iter().chain(stored.as_object()).flat_map(Map::keys);
+    names.all(|name| !name.ends_with("url") || is_unchanged(item, stored, name))
+}
+
 fn likeness(item: &Value, stored: &Value) -> usize {
-    let is_unchanged = |(name, field): &(&String, &Value)| {
-        let mut field = (*field).clone();
-        restore(&mut field, &stored[name]);
-        field == stored[name]
-    };
-    item.as_object().into_iter().flatten().filter(is_unchanged).count()
+    let names = item.as_object().into_iter().flat_map(Map::keys);
+    names.filter(|name| is_unchanged(item, stored, name)).count()
+}
+
+fn is_unchanged(item: &Value, stored: &Value, name: &str) -> bool {
+    let mut field = item[name].clone();
+    restore(&mut field, &stored[name]);
+    field == stored[name]
 }
 
 #[cfg(test)]
@@ -73,5 +84,14 @@ mod tests {
             restore(&mut input, &stored);
             assert_eq!(input, json!(expected));
         }
+    }
+
+    #[test]
+    fn a_secret_does_not_follow_an_items_looks_to_another_destination() {
+        let step = |url, look, key| json!({ "url": url, "name": look, "method": look, "key": key });
+        let stored = json!([step("/a", "x", "one"), step("/b", "y", "two")]);
+        let mut input = json!([step("/a", "y", MASK), step("/b", "x", MASK)]);
+        restore(&mut input, &stored);
+        assert_eq!([&input[0]["key"], &input[1]["key"]], ["one", "two"]);
     }
 }

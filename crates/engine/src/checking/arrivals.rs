@@ -19,8 +19,9 @@ impl Recorder {
         let mut db = self.ops.store.read().await?;
         let arrivals = db.waiting_arrivals(&self.taken_arrivals, ARRIVALS_AT_ONCE).await?;
         drop(db);
-        for arrival in &arrivals {
-            let finished = arrival.finished();
+        let has_more = arrivals.len() == ARRIVALS_AT_ONCE;
+        for arrival in arrivals {
+            let finished = arrival.finished.0.unwrap_or_default();
             // Whoever made them may have seen an edit first.
             if finished.iter().any(|it| !self.bookmark.has_seen(it.revision)) {
                 self.follow_edits().await?;
@@ -34,7 +35,7 @@ impl Recorder {
             }
             self.taken_arrivals.push(arrival.id);
         }
-        Ok(arrivals.len() == ARRIVALS_AT_ONCE)
+        Ok(has_more)
     }
 
     /// A failure that was held up may be from a window of maintenance that has closed since.

@@ -21,8 +21,8 @@ use belfry_domain::Time;
 use belfry_domain::history::SERVER;
 use belfry_domain::status::Trouble;
 use belfry_ops::Ops;
+use belfry_store::Lease;
 use belfry_store::states::StoredReport;
-use belfry_store::{Json, Lease};
 use futures_util::future::OptionFuture;
 use tokio::time::{Instant, MissedTickBehavior, interval, sleep};
 use tokio_util::sync::CancellationToken;
@@ -157,8 +157,10 @@ impl Recorder {
         }
         self.follow_probes().await?;
         let has_more = self.take_arrivals().await? || reports.len() == REPORTS_AT_ONCE;
-        for StoredReport { id, monitor_id, report: Json(report) } in reports {
-            self.fleet.take_report(monitor_id, report, self.ops.clock.now());
+        for StoredReport { id, monitor_id, report } in reports {
+            if let Some(report) = report.0 {
+                self.fleet.take_report(monitor_id, report, self.ops.clock.now());
+            }
             self.taken_reports.push(id);
         }
         if self.board.was_short_of_descriptors() {

@@ -34,7 +34,7 @@ async fn attempt<T>(work: impl Future<Output = Result<T, Error>>) -> Result<T, P
 #[async_trait]
 impl Platform for OwnPages {
     async fn placements(&self) -> Result<Vec<(PageId, MonitorId)>, PlatformError> {
-        attempt(async { Ok(self.ops.store.read().await?.placements().await?) }).await
+        attempt(async { Ok(self.ops.store.read().await?.shown_monitors().await?) }).await
     }
 
     async fn page(&self, id: PageId, interest: &Interest) -> Result<Option<Page>, PlatformError> {

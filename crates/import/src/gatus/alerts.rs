@@ -54,6 +54,10 @@ impl Alerting {
             let of_group = |mut it: Fields| (it.text("group").as_deref() == group).then_some(it);
             let of_group = settings.parts("overrides").into_iter().find_map(of_group);
             let of_endpoint = Some(alert.part("provider-override")).filter(|it| !it.0.is_empty());
+            // Belfry always tells of a recovery, after one check that passes.
+            alert.flag("send-on-resolved");
+            alert.0.retain(|key, value| key != "success-threshold" || *value != 1);
+            monitor.note_rest(Fate::Changed, &alert);
             for (changes, owner) in [(of_group, group), (of_endpoint, Some(&monitor.name))] {
                 let Some(changes) = changes else { continue };
                 settings.0.extend(changes.0);

@@ -127,6 +127,7 @@ fn connect(monitor: &mut Item, mut client: Fields) {
                 ("oauth_client_secret", "client-secret"),
             ],
         );
+        monitor.note_rest(Fate::Changed, &oauth);
     }
     let kind = monitor.get("monitor_type").as_str().and_then(|it| it.parse().ok());
     for field in kind.map(belfry_checks::MonitorType::fields).unwrap_or_default() {

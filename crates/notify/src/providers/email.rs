@@ -1,9 +1,10 @@
 //! Mail over SMTP. A repeat has the same `Message-ID`, and an outage's mails form one thread.
 
 use std::net::SocketAddr;
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use belfry_domain::alert::Mail;
+use belfry_domain::time::MINUTE;
 use belfry_domain::{Problems, Time, word_enum};
 use belfry_net::{Chooser, Family, Host};
 use lettre::message::header::{self, ContentType, HeaderName, HeaderValue};
@@ -21,6 +22,9 @@ use crate::fields::{Line, Token};
 use crate::markup::Markup::Plain;
 use crate::sender::TIMEOUT;
 use crate::{Error, Message, Sender};
+
+/// How long an alert is tried again for a recipient who is refused for now, before the others get it.
+const WAIT_FOR_ALL: Duration = MINUTE.saturating_mul(3);
 
 /// Sends plain-text mail through an SMTP server. Status pages can mail their subscribers through it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -94,7 +98,8 @@ impl Provider for Email {
             .references(self.message_id(&message.key())?)
             .header(ContentType::TEXT_PLAIN)
             .body(message.linked_body(Plain, 100_000));
-        self.submit(mail.map_err(Error::permanent)?, sender).await
+        let may_wait = sender.clock.now().since(message.alert.at) < WAIT_FOR_ALL;
+        self.submit(mail.map_err(Error::permanent)?, may_wait, sender).await
     }
 }
 
@@ -113,7 +118,7 @@ impl Email {
             Some(html) => head.multipart(MultiPart::alternative_plain_html(text, html)),
             None => head.header(ContentType::TEXT_PLAIN).body(text),
         };
-        self.submit(mail.map_err(Error::permanent)?, by).await
+        self.submit(mail.map_err(Error::permanent)?, true, by).await
     }
 
     fn start(&self, id: &str, now: Time) -> Result<MessageBuilder, Error> {
@@ -141,14 +146,19 @@ impl Email {
         })
     }
 
-    async fn submit(&self, mail: lettre::Message, sender: &Sender) -> Result<(), Error> {
+    async fn submit(
+        &self,
+        mail: lettre::Message,
+        may_wait: bool,
+        sender: &Sender,
+    ) -> Result<(), Error> {
         let deadline = Instant::now() + TIMEOUT * 2;
         let host =
             Host::parse(&self.host).ok_or_else(|| Error::permanent("The host is not valid"))?;
         let ips = sender.network.resolve(&host, Chooser::Operator, Family::Auto, deadline).await?;
         let addresses: Vec<_> = ips.into_iter().map(|ip| (ip, self.port()).into()).collect();
 
-        let talk = timeout_at(deadline, self.talk(&host, &addresses, &mail)).await;
+        let talk = timeout_at(deadline, self.talk(&host, &addresses, &mail, may_wait)).await;
         let talk = talk.map_err(|_| Error::passing("The mail server did not answer in time"))?;
         let mut connection = talk.map_err(|error| self.explain(&error))?;
         // The mail has been accepted, so trouble with the goodbye must not send it again.
@@ -172,6 +182,7 @@ impl Email {
         host: &Host,
         addresses: &[SocketAddr],
         mail: &lettre::Message,
+        may_wait: bool,
     ) -> Result<AsyncSmtpConnection, smtp::Error> {
         let tls = || {
             TlsParameters::builder(host.to_string())
@@ -191,7 +202,7 @@ impl Email {
             let credentials = Credentials::new(username.to_string(), password.to_string());
             connection.auth(DEFAULT_MECHANISMS, &credentials).await?;
         }
-        hand_over(&mut connection, mail).await?;
+        hand_over(&mut connection, mail, may_wait).await?;
         Ok(connection)
     }
 }
@@ -201,6 +212,7 @@ impl Email {
 async fn hand_over(
     connection: &mut AsyncSmtpConnection,
     mail: &lettre::Message,
+    may_wait: bool,
 ) -> Result<(), smtp::Error> {
     let (envelope, text) = (mail.envelope(), mail.formatted());
     // Everything but an address is encoded as ASCII.
@@ -209,6 +221,7 @@ async fn hand_over(
     let mut refusals = Vec::new();
     for address in envelope.to() {
         match connection.command(commands::Rcpt::new(address.clone(), Vec::new())).await {
+            Err(error) if may_wait && error.is_transient() => return Err(error),
             Err(error) if error.status().is_some() => refusals.push((address, error)),
             reply => drop(reply?),
         }

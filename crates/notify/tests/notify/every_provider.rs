@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use belfry_domain::alert::{Event, Style};
+use belfry_domain::Time;
+use belfry_domain::alert::{Alert, Event, Style};
 use belfry_domain::word::Word;
 use belfry_notify::{Error, Kind};
 use serde_json::{Value, json};
@@ -156,5 +157,16 @@ async fn a_closed_mailbox_keeps_the_mail_from_nobody_else() {
             Ok(()) => assert!(is_sent && service.only_request().body.contains("HTTP 503")),
             Err(error) => assert!(!is_sent && !error.is_worth_retrying, "{error}"),
         }
+    }
+}
+
+#[tokio::test]
+async fn a_mailbox_that_is_refused_for_now_is_waited_for_but_not_for_long() {
+    for (at, is_waited_for) in [(Time::MAX, true), (Time::EPOCH, false)] {
+        let service = Service::answering(Kind::Email, 200).await;
+        let mut config = config(Kind::Email, service.port);
+        config["to"] = "a@example.com, busy@example.com".into();
+        let outcome = send(Kind::Email, &config, &[Alert { at, ..down() }]).await;
+        assert_eq!(outcome.err().map(|it| it.is_worth_retrying), is_waited_for.then_some(true));
     }
 }

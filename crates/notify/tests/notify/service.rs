@@ -80,6 +80,7 @@ async fn take_mail(listener: TcpListener, status: u16, log: Arc<Mutex<Vec<Receiv
             ("AUTH", 408 | 429 | 500..) => format!("454 later, {SECRET}"),
             ("AUTH", _) => format!("535 wrong: {line}"),
             ("RCPT", _) if line.contains("gone@") => "550 no such mailbox".into(),
+            ("RCPT", _) if line.contains("busy@") => "450 not now".into(),
             ("DATA", _) => {
                 writer.write_all(b"354 go on\r\n").await.unwrap();
                 let mut body = String::new();

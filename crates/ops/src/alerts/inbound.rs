@@ -4,7 +4,7 @@
 use std::collections::BTreeSet;
 
 use belfry_checks::MonitorType;
-use belfry_domain::alert::inbound::{Incoming, Selectors, verdict};
+use belfry_domain::alert::inbound::{Incoming, Selectors, verdict, wanted_labels};
 use belfry_domain::check::{Blindness, Outcome};
 use belfry_domain::id::MonitorId;
 use belfry_domain::status::Report;
@@ -83,13 +83,14 @@ pub(crate) async fn follow_edit(tx: &mut Tx, old: &Monitor, new: &Entry, now: Ti
         return Ok(());
     }
     let is_external = new.monitor_type == old.monitor_type;
-    let is_alike = is_external && new.target == old.target;
-    let is_alike = is_alike && (!new.target.is_empty() || new.name == old.name);
+    let before = wanted_labels(&old.name, &old.target);
+    let still_match =
+        is_external && wanted_labels(&new.name, &new.target).iter().all(|it| before.contains(it));
     let was_firing = !tx.firing_for(&[old.id]).await?.is_empty();
-    if !is_alike {
+    if !still_match {
         tx.forget_monitors_alerts(old.id).await?;
     }
-    if was_firing && is_external && new.active && !(is_alike && old.active) {
+    if was_firing && is_external && new.active && !(still_match && old.active) {
         report(tx, &[old.id], Quiet::IsUnknown("It now listens for other alerts"), now).await?;
     }
     Ok(())

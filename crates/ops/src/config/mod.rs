@@ -195,6 +195,7 @@ impl ApplyConfig {
         let mut document = parse(&self.document)?;
         variables::fill(&mut document, self.variables)?;
         check_outline(&document)?;
+        cx.is_document = true;
         let mut plan = Plan::new(self.mode, self.dry_run);
         for section in SECTIONS {
             let name = section.name();
@@ -210,6 +211,7 @@ impl ApplyConfig {
 pub(crate) async fn merge(cx: &mut Writing<'_>, name: &str, wanted: Value) -> Result<Plan> {
     let section = SECTIONS.iter().find(|it| it.name() == name).found("section", name)?;
     let mut plan = Plan::new(Mode::Merge, false);
+    cx.is_document = true;
     plan.enter(name);
     section.apply(cx, wanted, &mut plan).await.map(|()| plan)
 }

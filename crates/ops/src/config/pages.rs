@@ -14,6 +14,7 @@ use serde_json::{Map, Value, json};
 
 use super::{Plan, Section, items};
 use crate::pages::{self, ComponentChoice, PageFields, layout};
+use crate::reference::labels_for;
 use crate::{Directory, Error, Reference, Result, Writing};
 
 pub struct Pages;
@@ -55,15 +56,12 @@ impl Section for Pages {
                 }
             }
         }
-        if items.is_empty() {
-            return Ok(());
-        }
-        let (monitors, mut seen) = (Directory::of_monitors(&mut cx.tx).await?, HashSet::new());
+        let mut seen = HashSet::new();
         for (path, fields) in items {
             if !seen.insert(slug_of(&fields)) {
                 return Err(Error::invalid("slug", "is also an earlier page's").under(&path));
             }
-            apply(cx, fields, &monitors, plan).await.map_err(|error| error.under(&path))?;
+            apply(cx, fields, plan).await.map_err(|error| error.under(&path))?;
         }
         Ok(())
     }
@@ -73,12 +71,7 @@ fn slug_of(fields: &Map<String, Value>) -> String {
     fields.get("slug").and_then(Value::as_str).unwrap_or_default().trim().to_ascii_lowercase()
 }
 
-async fn apply(
-    cx: &mut Writing<'_>,
-    fields: Map<String, Value>,
-    monitors: &Directory<MonitorId>,
-    plan: &mut Plan,
-) -> Result<()> {
+async fn apply(cx: &mut Writing<'_>, fields: Map<String, Value>, plan: &mut Plan) -> Result<()> {
     let page = cx.tx.page_by_slug(&slug_of(&fields)).await?;
     let (old, old_layout) = match &page {
         Some(page) => {
@@ -86,13 +79,19 @@ async fn apply(
         }
         None => Default::default(),
     };
-    let before = page.is_some().then(|| described(&old, sections(&old_layout, monitors), true));
-
+    let mut before = described(&old, Value::Null, true);
     let new = PageFields { settings: PageSettings::default(), ..old }.patched(fields)?;
+
+    let shown = old_layout.iter().flat_map(|it| &it.1).filter_map(|it| it.monitor_id);
+    let shown = Vec::from_iter(shown.map(|id| Reference::Id(id.0)));
+    let chosen = layout::monitors_of(new.sections.as_deref().unwrap_or_default());
+    let labels = labels_for(&mut cx.tx, chosen.chain(&shown).collect()).await?;
+    let monitors = &Directory::of_labels(&labels);
+    before["sections"] = sections(&old_layout, monitors);
     let new_layout = new.sections.as_ref().map(|it| layout::resolve(it, &old_layout, monitors));
     let after =
         described(&new, sections(&new_layout.transpose()?.unwrap_or(old_layout), monitors), true);
-    if plan.compare(&new.settings.slug, before.as_ref(), &after) {
+    if plan.compare(&new.settings.slug, page.is_some().then_some(&before), &after) {
         pages::save(cx, page.map(|page| page.id), new).await?;
     }
     Ok(())

@@ -61,7 +61,7 @@ impl Query for GetReport {
         let ids = cx.db.find_monitors(&filter, Slice::ALL).await?;
         let timelines = cx.db.timelines(&ids, past.start, cx.now).await?;
         let outages = cx.db.outage_counts(&ids, &past).await?;
-        let lines = cx.db.lines().await?.into_iter().filter_map(|line| {
+        let lines = cx.db.all_statuses().await?.into_iter().filter_map(|line| {
             Some(ReportLine {
                 shares: timelines.get(&line.id)?.over(past.clone()).into(),
                 outages: outages.get(&line.id).copied().unwrap_or(0),

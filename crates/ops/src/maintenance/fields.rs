@@ -67,7 +67,7 @@ impl Names {
     /// Enough for one window.
     pub async fn load_for(db: &mut Db, fields: &WindowFields) -> Result<Self> {
         let labels = labels_for(db, fields.purpose.monitor_ids.iter().collect()).await?;
-        Self::with(db, Directory::of_labels(&labels)).await
+        Self::with(db, Directory::in_use(&labels, false)).await
     }
 
     async fn with(db: &mut Db, monitors: Directory<MonitorId>) -> Result<Self> {

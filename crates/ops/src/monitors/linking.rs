@@ -122,7 +122,7 @@ impl Wish {
 pub(super) async fn link(cx: &mut Writing<'_>, wishes: &mut [Wish]) -> Result<()> {
     let others = wishes.iter().flat_map(|wish| wish.parent.iter().chain(&wish.depends_on));
     let labels = labels_for(&mut cx.tx, others.collect()).await?;
-    let mut known = Known::load(&mut cx.tx, &labels).await?;
+    let mut known = Known::load(cx, &labels).await?;
 
     let mut problems = Problems::default();
     let (mut moves, mut relinked, mut touched) = (Vec::new(), Vec::new(), Vec::new());
@@ -175,11 +175,12 @@ struct Known {
 }
 
 impl Known {
-    async fn load(db: &mut Db, labels: &[Label]) -> Result<Self> {
+    async fn load(cx: &mut Writing<'_>, labels: &[Label]) -> Result<Self> {
+        let (monitors, db) = (Directory::in_use(labels, cx.is_document), &mut cx.tx);
         let defaults = db.channel_labels().await?.into_iter().filter(|(.., default)| *default);
         let tags = db.tags(Slice::ALL).await?;
         Ok(Self {
-            monitors: Directory::of_labels(labels),
+            monitors,
             groups: labels.iter().filter(|it| is_group(&it.monitor_type)).map(|it| it.id).collect(),
             locations: db.locations().await?,
             channels: Directory::of_channels(db).await?,

@@ -79,7 +79,7 @@ pub struct ListMonitorNames {
 pub struct MonitorName {
     pub id: MonitorId,
     pub name: String,
-    /// Its name, unless that has changed or was taken. It always refers to this one monitor.
+    /// Its name, unless that has changed or was taken.
     pub key: String,
     pub is_group: bool,
 }

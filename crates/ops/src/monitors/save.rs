@@ -5,7 +5,6 @@
 
 use belfry_checks::MonitorType;
 use belfry_domain::id::MonitorId;
-use belfry_domain::monitor::Source;
 use belfry_domain::word::Word;
 use belfry_domain::{Secret, secret};
 use belfry_net::random;
@@ -44,14 +43,12 @@ impl Saving {
         definition: Definition,
         stored: Option<Stored>,
     ) -> Result<Saved> {
-        free_name(cx, &definition.basics.name, stored.as_ref()).await?;
         let mut saving = Self::default();
         saving.put(cx, vec![(String::new(), definition, stored)]).await?;
         Ok(saving.finish(cx).await?.remove(0))
     }
 
     pub async fn put(&mut self, cx: &mut Writing<'_>, batch: Vec<Item>) -> Result<()> {
-        cx.private_words = None;
         let (mut new, mut places) = (Vec::new(), Vec::new());
         for (path, mut definition, stored) in batch {
             let is_push = definition.settings.monitor_type() == MonitorType::Push;
@@ -95,21 +92,6 @@ fn new_push_token() -> Secret {
     Secret::new(random::token(32))
 }
 
-/// A name must lead to the monitor that has it. So one that was renamed, and is no document's, stops
-/// being known by its old name when another takes that.
-async fn free_name(cx: &mut Writing<'_>, name: &str, taker: Option<&Stored>) -> Result<()> {
-    if taker.is_none_or(|it| it.monitor.name != name)
-        && let Some(holder) = cx.tx.monitor_by_key(name).await?
-        && holder.name != name
-        && holder.source != Source::Config
-        && taker.is_none_or(|it| it.monitor.id != holder.id)
-    {
-        let key = free_key(&mut cx.tx, &holder.name).await?;
-        cx.tx.set_monitor_key(holder.id, &key).await?;
-    }
-    Ok(())
-}
-
 /// The name itself, unless another monitor is known by it.
 async fn free_key(db: &mut Db, name: &str) -> Result<String> {
     Ok(match db.monitor_by_key(name).await? {
@@ -132,7 +114,6 @@ fn differences(old: &Definition, new: &Definition) -> Vec<String> {
 
 fn entry(store: &Store, key: String, definition: &Definition) -> Entry {
     let Definition { basics, settings, push_token, .. } = definition;
-    let private_words = private_words(settings, push_token.as_ref());
     Entry {
         key,
         name: basics.name.clone(),
@@ -147,6 +128,6 @@ fn entry(store: &Store, key: String, definition: &Definition) -> Entry {
         shown: without_defaults(fields_of(secret::masked(settings))),
         sealed: store.seal(&Private { settings: settings.clone(), push_token: push_token.clone() }),
         push_digest: push_token.as_ref().map(|token| random::digest(token.expose())),
-        private_words: (!private_words.is_empty()).then(|| store.seal(&private_words)),
+        private_words: private_words(settings, push_token.as_ref()),
     }
 }

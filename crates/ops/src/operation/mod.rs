@@ -8,7 +8,6 @@ mod about;
 mod entry;
 
 use belfry_domain::Time;
-use belfry_domain::id::MonitorId;
 use belfry_store::audit::Deed;
 use belfry_store::{Db, Tx};
 use schemars::JsonSchema;
@@ -72,8 +71,8 @@ pub struct Writing<'a> {
     pub now: Time,
     /// Set by a command that only shows what it would do: nothing is then committed.
     pub is_rehearsal: bool,
-    /// Every monitor's, once they have been read and until a monitor is saved.
-    pub(crate) private_words: Option<Vec<(MonitorId, String)>>,
+    /// It applies a configuration document, which knows monitors by their keys.
+    pub(crate) is_document: bool,
 }
 
 /// A write's output, and its line in the audit log.
@@ -142,7 +141,7 @@ impl Ops {
 
     fn writing<'a>(&'a self, actor: &'a Actor, tx: Tx) -> Writing<'a> {
         let now = self.clock.now();
-        Writing { tx, ops: self, actor, now, is_rehearsal: false, private_words: None }
+        Writing { tx, ops: self, actor, now, is_rehearsal: false, is_document: false }
     }
 }
 

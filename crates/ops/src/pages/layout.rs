@@ -111,10 +111,13 @@ pub(super) async fn set(
     sections: &[SectionChoice],
 ) -> Result<()> {
     let old = load(&mut cx.tx, page).await?;
-    let monitors = sections.iter().flat_map(|it| &it.monitors).filter_map(ComponentChoice::monitor);
-    let labels = labels_for(&mut cx.tx, monitors.collect()).await?;
-    let layout = resolve(sections, &old, &Directory::of_labels(&labels))?;
+    let labels = labels_for(&mut cx.tx, monitors_of(sections).collect()).await?;
+    let layout = resolve(sections, &old, &Directory::in_use(&labels, cx.is_document))?;
     save(cx, page, &layout).await
+}
+
+pub(crate) fn monitors_of(sections: &[SectionChoice]) -> impl Iterator<Item = &Reference> {
+    sections.iter().flat_map(|it| &it.monitors).filter_map(ComponentChoice::monitor)
 }
 
 /// The layout that `sections` ask for, with the ids of the components that `old` already has.

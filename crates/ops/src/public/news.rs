@@ -29,7 +29,15 @@ pub async fn incidents_of(db: &mut Db, stored: Vec<Stored>) -> Result<Vec<Incide
     });
     let mut updates = updates.into_group_map();
     let affected = db.affected(&ids).await?.into_iter().map(|(id, it, name)| {
-        (id, Affected { component: it.component_id, name, worst_impact: it.worst_impact })
+        (
+            id,
+            Affected {
+                component: it.component_id,
+                name,
+                impact: it.impact,
+                worst_impact: it.worst_impact,
+            },
+        )
     });
     let mut affected = affected.into_group_map();
 
@@ -99,7 +107,12 @@ pub async fn maintenance_of(
         let affected = components
             .iter()
             .filter(|it| it.monitor_id.is_some_and(|id| covered.contains(&(window.id, id))))
-            .map(|it| Affected { component: it.id, name: it.name.clone(), worst_impact: None });
+            .map(|it| Affected {
+                component: it.id,
+                name: it.name.clone(),
+                impact: None,
+                worst_impact: None,
+            });
         let since = match window.schedule.strategy() {
             Strategy::Manual | Strategy::Once => Snapshot::first_day(now),
             _ => now,

@@ -71,7 +71,7 @@ impl Command for CreateInvitation {
         let (token, invitee, role) = (random::token(32), self.invitee.trim(), self.role);
         let expires_at = cx.now + DAY * DAYS_VALID;
         let invitation =
-            cx.tx.add_invitation(random::digest(&token), invitee, role, expires_at).await?;
+            cx.tx.add_invitation(random::digest(&token), invitee, role, expires_at, cx.now).await?;
         let (id, path) = (invitation.id, format!("/join?token={token}"));
         Ok(Done::new(NewInvitation { path, invitation }, format!("invited {invitee} as {role}"))
             .on(id))

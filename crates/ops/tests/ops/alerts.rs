@@ -182,7 +182,7 @@ impl Inbound {
         let stored = tx.reports(1).await.unwrap().pop()?;
         tx.forget_reports(&[stored.id]).await.unwrap();
         tx.commit().await.unwrap();
-        let Report::Told(check) = stored.report.0 else { panic!("a source tells") };
+        let Some(Report::Told(check)) = stored.report.0 else { panic!("a source tells") };
         Some(check.outcome)
     }
 }
@@ -254,7 +254,7 @@ async fn a_replaced_token_stops_working() {
 async fn a_monitor_that_listens_for_other_alerts_forgets_the_one_that_fired() {
     let source = Inbound::new().await;
     source.hear("Shop", "a", Status::Down, None).await;
-    source.it.call("update_monitor", json!({ "id": 1, "description": "Ours" })).await;
+    source.it.call("update_monitor", json!({ "id": 1, "name": "Ours", "target": "Shop" })).await;
     assert_eq!(source.reported().await, None);
     source.it.call("update_monitor", json!({ "id": 1, "target": "Store" })).await;
     assert!(matches!(source.reported().await, Some(Outcome::Blind(_))));

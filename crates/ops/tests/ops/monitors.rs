@@ -174,10 +174,14 @@ async fn bulk_edit_counts_real_changes_and_lists_what_it_skipped() {
 }
 
 #[tokio::test]
-async fn a_name_leads_to_the_monitor_that_has_it_now() {
+async fn a_name_that_is_also_another_monitors_key_is_ambiguous_outside_a_document() {
     let it = with_monitors(json!([{ "name": "API" }, { "name": "Shop" }])).await;
     it.call("update_monitor", json!({ "id": 1, "name": "API old" })).await;
     it.call("create_monitor", json!({ "name": "API", "target": "https://example.com" })).await;
-    let shop = it.call("update_monitor", json!({ "id": 2, "depends_on": ["API"] })).await;
-    assert_eq!(shop["depends_on"], json!([3]));
+    let refusal = it.refusal("update_monitor", json!({ "id": 2, "depends_on": ["API"] })).await;
+    assert!(refusal.contains("more than one monitor"), "{refusal}");
+
+    let document = "monitors: [{ name: Shop, target: 'https://example.com', depends_on: [API] }]";
+    it.call("apply_config", json!({ "document": document })).await;
+    assert_eq!(it.call("get_monitor", json!({ "id": 2 })).await["depends_on"], json!([1]));
 }

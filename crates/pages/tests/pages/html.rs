@@ -38,6 +38,8 @@ fn the_worst_state_wins_the_headline() {
 fn an_open_incident_counts_for_what_it_is_now() {
     let mut eased = page(&[Operational]);
     eased.incidents.push(sample::incident(1, HOUR, Some(Impact::MajorOutage)));
+    assert_eq!(belfry_pages::Verdict::of(&eased).state, Some(MajorOutage));
+    eased.incidents[0].affected[0].impact = Some(Impact::Operational);
     assert_eq!(belfry_pages::Verdict::of(&eased).tone(), "notice");
 
     let mut grave = page(&[Degraded]);

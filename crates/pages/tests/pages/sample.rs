@@ -70,7 +70,12 @@ pub fn page(states: &[State]) -> Snapshot {
 }
 
 fn checkout(worst_impact: Option<Impact>) -> Vec<Affected> {
-    vec![Affected { component: ComponentId(1), name: "Checkout".into(), worst_impact }]
+    vec![Affected {
+        component: ComponentId(1),
+        name: "Checkout".into(),
+        impact: worst_impact,
+        worst_impact,
+    }]
 }
 
 /// An open incident about Checkout that began this long ago.

@@ -86,8 +86,7 @@ impl Db {
     }
 
     pub async fn lane(&mut self, id: LaneId) -> Result<Option<Lane>> {
-        let sql = format!("SELECT {} FROM lanes WHERE id = $1", Lane::COLUMNS);
-        self.optional(&sql, params![id]).await
+        self.find("lanes", "id", id).await
     }
 
     /// The front of a lane, up to its `through`.

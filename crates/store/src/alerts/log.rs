@@ -70,7 +70,7 @@ impl Db {
              WHERE lane_id = (SELECT id FROM lanes WHERE channel_id = $1)
              AND {test} AND id < $3 ORDER BY id DESC LIMIT $4"
         );
-        self.all(&sql, params![channel, state, slice.after.unwrap_or(i64::MAX), slice.limit]).await
+        self.all(&sql, params![channel, state, slice.below(), slice.limit]).await
     }
 }
 

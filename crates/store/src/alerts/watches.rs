@@ -8,9 +8,9 @@ use belfry_domain::id::{ChannelId, MonitorId};
 use belfry_domain::monitor::Rules;
 use itertools::Itertools;
 
-use crate::rows::replacing;
+use crate::rows::{LISTED, replacing};
 use crate::sql::Record;
-use crate::{Db, Json, Result, Slice, Tx};
+use crate::{Db, Json, Result, Salvaged, Slice, Tx};
 
 record! {
     pub struct Watched {
@@ -39,12 +39,20 @@ record! {
     }
 }
 
-const AMONG: &str = "IN (SELECT value FROM json_each($1))";
+/// A damaged watch reads as a new one, which the next review replaces.
+fn mended(rows: Vec<(MonitorId, Option<Time>, Salvaged<Watch>)>) -> Vec<Watched> {
+    let rows = rows.into_iter().map(|(monitor_id, review_at, watch)| Watched {
+        monitor_id,
+        review_at,
+        watch: Json(watch.0.unwrap_or_default()),
+    });
+    rows.collect()
+}
 
 impl Db {
     pub async fn watches(&mut self, monitors: &[MonitorId]) -> Result<Vec<Watched>> {
-        let sql = format!("SELECT {} FROM watches WHERE monitor_id {AMONG}", Watched::COLUMNS);
-        self.all(&sql, params![Json(monitors)]).await
+        let sql = format!("SELECT {} FROM watches WHERE monitor_id {LISTED}", Watched::COLUMNS);
+        self.all(&sql, params![Json(monitors)]).await.map(mended)
     }
 
     pub async fn open_watches(&mut self, slice: Slice) -> Result<Vec<Watched>> {
@@ -53,7 +61,7 @@ impl Db {
              ORDER BY monitor_id LIMIT $2",
             Watched::COLUMNS
         );
-        self.all(&sql, params![slice.after.unwrap_or(0), slice.limit]).await
+        self.all(&sql, params![slice.above(), slice.limit]).await.map(mended)
     }
 
     pub async fn watched_ids(&mut self) -> Result<Vec<MonitorId>> {
@@ -65,7 +73,7 @@ impl Db {
     }
 
     pub async fn watched_monitors(&mut self, ids: &[MonitorId]) -> Result<Vec<WatchedMonitor>> {
-        let sql = format!("SELECT {} FROM monitors WHERE id {AMONG}", WatchedMonitor::COLUMNS);
+        let sql = format!("SELECT {} FROM monitors WHERE id {LISTED}", WatchedMonitor::COLUMNS);
         self.all(&sql, params![Json(ids)]).await
     }
 
@@ -74,7 +82,7 @@ impl Db {
         ids: &[MonitorId],
     ) -> Result<HashMap<MonitorId, Vec<Link>>> {
         let sql = format!(
-            "SELECT monitor_id, channel_id, escalation FROM monitor_channels WHERE monitor_id {AMONG}"
+            "SELECT monitor_id, channel_id, escalation FROM monitor_channels WHERE monitor_id {LISTED}"
         );
         let rows: Vec<(MonitorId, ChannelId, bool)> = self.all(&sql, params![Json(ids)]).await?;
         let link = |(monitor, channel, escalation)| (monitor, Link { channel, escalation });
@@ -110,7 +118,7 @@ impl Db {
 fn reachable(from: &str, to: &str, columns: &str) -> String {
     format!(
         "WITH RECURSIVE reached (origin, other) AS (
-             SELECT {from}, {to} FROM dependencies WHERE {from} {AMONG}
+             SELECT {from}, {to} FROM dependencies WHERE {from} {LISTED}
              UNION SELECT origin, {to} FROM reached JOIN dependencies ON {from} = other)
          SELECT {columns} FROM reached JOIN monitors ON id = other WHERE active = 1 ORDER BY id"
     )
@@ -125,7 +133,7 @@ impl Tx {
     }
 
     pub async fn delete_watches(&mut self, monitors: &[MonitorId]) -> Result<()> {
-        let sql = format!("DELETE FROM watches WHERE monitor_id {AMONG}");
+        let sql = format!("DELETE FROM watches WHERE monitor_id {LISTED}");
         self.execute(&sql, params![Json(monitors)]).await.map(drop)
     }
 

@@ -34,7 +34,7 @@ pub(super) async fn load(
     let store =
         Store::attach(&Options { secret_key: Some(key.clone()), ..options.clone() }).await?;
     let mut tx = store.write().await?;
-    tx.sql.exclude_other_migrations().await?;
+    tx.sql.take_turns("belfry migrations").await?;
     let _alone = match tx.format().await? {
         None => store.occupy()?,
         Some(format) => {

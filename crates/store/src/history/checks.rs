@@ -41,9 +41,8 @@ impl Db {
         };
         let sql = "SELECT id, checks FROM journal WHERE id > $1 ORDER BY id LIMIT 2000";
         let rows: Vec<(i64, Vec<u8>)> = self.all(sql, params![after]).await?;
-        let frames = rows.iter().flat_map(|(_, row)| codec::frames(row));
-        let checks = frames.map(|frame| frame.and_then(|(id, it)| Ok((id, codec::entry(it)?))));
-        Ok((checks.try_collect()?, rows.last().map_or(after, |(id, _)| *id)))
+        let checks = rows.iter().flat_map(|(_, row)| codec::entries(row, |_| true));
+        Ok((checks.collect(), rows.last().map_or(after, |(id, _)| *id)))
     }
 
     /// The newest `limit` checks that started `within`, newest first. Read it from a snapshot.
@@ -110,10 +109,9 @@ impl Db {
             let rows: Vec<(i64, Time, Vec<u8>)> =
                 self.all(sql, params![keys::shard(ids[0]), below, JOURNAL_ROWS_AT_ONCE]).await?;
             let Some(&(last, written_at, _)) = rows.last() else { return Ok(()) };
-            let frames = rows.iter().flat_map(|(.., row)| codec::frames(row));
-            let own = frames.filter_ok(|(owner, _)| ids.contains(owner));
-            let checks = own.map(|frame| frame.and_then(|(id, it)| Ok((id, codec::entry(it)?))));
-            if !take(checks.try_collect()?, written_at) || rows.len() < JOURNAL_ROWS_AT_ONCE {
+            let checks =
+                rows.iter().flat_map(|(.., row)| codec::entries(row, |id| ids.contains(id)));
+            if !take(checks.collect(), written_at) || rows.len() < JOURNAL_ROWS_AT_ONCE {
                 return Ok(());
             }
             below = last;
@@ -134,7 +132,7 @@ impl Db {
             let packs: Vec<(i64, Vec<u8>)> =
                 self.all(sql, params![Json(hours.collect_vec())]).await?;
             for (hour, pack) in packs {
-                newest.offer(codec::unpack(&pack)?);
+                newest.offer(codec::unpack(&pack));
                 if !newest.could_use(keys::start_of_hour(hour)) {
                     return Ok(());
                 }

@@ -8,6 +8,7 @@ use indexmap::IndexSet;
 use itertools::{Itertools, izip};
 use serde::{Deserialize, Serialize};
 
+use crate::error::salvage;
 use crate::{Error, Result};
 
 /// Adds an entry to a journal row, framed so that a reader can skip it without decoding it.
@@ -17,12 +18,25 @@ pub fn append(row: &mut Vec<u8>, monitor: MonitorId, entry: &Entry) {
     row.extend(encode(&(monitor, body)));
 }
 
-/// Each entry in a journal row, still encoded.
-pub fn frames(mut row: &[u8]) -> impl Iterator<Item = Result<(MonitorId, &[u8])>> {
-    std::iter::from_fn(move || (!row.is_empty()).then(|| take(&mut row)))
+/// The entries in a journal row of the monitors that are wanted, less any that are damaged.
+pub fn entries(
+    row: &[u8],
+    is_wanted: impl Fn(&MonitorId) -> bool,
+) -> impl Iterator<Item = (MonitorId, Entry)> {
+    let wanted = frames(row).filter(move |(id, _)| is_wanted(id));
+    wanted.filter_map(|(id, frame)| Some((id, entry(frame)?)))
 }
 
-pub fn entry(frame: &[u8]) -> Result<Entry> {
+/// Each entry in a journal row, still encoded, up to any damage.
+pub(super) fn frames(mut row: &[u8]) -> impl Iterator<Item = (MonitorId, &[u8])> {
+    std::iter::from_fn(move || if row.is_empty() { None } else { salvage(take(&mut row)) })
+}
+
+pub(super) fn entry(frame: &[u8]) -> Option<Entry> {
+    salvage(decode_entry(frame))
+}
+
+fn decode_entry(frame: &[u8]) -> Result<Entry> {
     let (at, phases, result, detail): (i64, [u32; 5], EntryResult, Option<&str>) = decode(frame)?;
     let detail = detail.map(detail_from_json).transpose()?;
     Ok(Entry { at: Time::from_millis(at), timing: phases.into(), result, detail })
@@ -59,7 +73,12 @@ pub fn pack(entries: &mut [Entry]) -> Vec<u8> {
     with_checksum(packed.expect("compressing in memory does not fail"))
 }
 
-pub fn unpack(bytes: &[u8]) -> Result<Vec<Entry>> {
+/// Empty if it is damaged.
+pub fn unpack(bytes: &[u8]) -> Vec<Entry> {
+    salvage(decode_pack(bytes)).unwrap_or_default()
+}
+
+fn decode_pack(bytes: &[u8]) -> Result<Vec<Entry>> {
     let pack: Pack = decode(&zstd::decode_all(verified(bytes)?).map_err(Error::unreadable)?)?;
     let damaged = || Error::unreadable("a pack of checks is damaged");
     let [dns, connect, tls, ttfb, transfer] = pack.phases;
@@ -90,7 +109,12 @@ pub fn encode_totals(totals: &ByLocation) -> Vec<u8> {
     with_checksum(probes.chain(totals.get(SERVER).map(encode)).concat())
 }
 
-pub fn totals(bytes: &[u8]) -> Result<ByLocation> {
+/// Empty if they are damaged.
+pub fn totals(bytes: &[u8]) -> ByLocation {
+    salvage(decode_totals(bytes)).unwrap_or_default()
+}
+
+fn decode_totals(bytes: &[u8]) -> Result<ByLocation> {
     let (mut bytes, mut all) = (verified(bytes)?, ByLocation::default());
     while !bytes.is_empty() {
         let totals: Totals = take(&mut bytes)?;
@@ -167,8 +191,8 @@ mod tests {
             })
         };
         let mut of_totals = damaged(encode_totals(&ByLocation::from_iter([&entry])));
-        assert!(of_totals.all(|bytes| totals(&bytes).is_err()));
-        assert!(damaged(pack(&mut [entry])).all(|bytes| unpack(&bytes).is_err()));
+        assert!(of_totals.all(|bytes| decode_totals(&bytes).is_err()));
+        assert!(damaged(pack(&mut [entry])).all(|bytes| decode_pack(&bytes).is_err()));
     }
 
     #[test]
@@ -181,6 +205,8 @@ mod tests {
             details: Vec::new(),
         };
         let bytes = with_checksum(zstd::bulk::compress(&encode(&pack), 1).unwrap());
-        assert!(unpack(&bytes).unwrap_err().to_string().contains("a pack of checks is damaged"));
+        assert!(
+            decode_pack(&bytes).unwrap_err().to_string().contains("a pack of checks is damaged")
+        );
     }
 }

@@ -39,7 +39,7 @@ impl Store {
         drop(db);
         let (ids, rows): (Vec<_>, Vec<_>) = rows.into_iter().unzip();
         let packing = tokio::task::spawn_blocking(move || pack_rows(&rows));
-        let packed = packing.await.map_err(Error::unreadable)??;
+        let packed = packing.await.map_err(Error::unreadable)?;
 
         let mut tx = self.write_routine().await?;
         let sql = "DELETE FROM journal WHERE id IN (SELECT value FROM json_each($1))";
@@ -53,18 +53,18 @@ impl Store {
     }
 }
 
-fn pack_rows(rows: &[Vec<u8>]) -> Result<BTreeMap<i64, Packed>> {
-    let frames: Vec<_> = rows.iter().flat_map(|row| codec::frames(row)).try_collect()?;
+fn pack_rows(rows: &[Vec<u8>]) -> BTreeMap<i64, Packed> {
+    let frames = rows.iter().flat_map(|row| codec::frames(row));
     let mut packed = BTreeMap::new();
-    for (monitor, frames) in frames.into_iter().into_group_map() {
-        let mut entries: Vec<_> = frames.into_iter().map(codec::entry).try_collect()?;
+    for (monitor, frames) in frames.into_group_map() {
+        let mut entries = frames.into_iter().filter_map(codec::entry).collect_vec();
         entries.sort_by_key(|entry| entry.at);
         for hour in entries.chunk_by_mut(|one, next| one.at.floor(HOUR) == next.at.floor(HOUR)) {
             let (checks, totals) = (codec::pack(hour), hour.iter().collect());
             packed.insert(keys::hour(monitor, hour[0].at), Packed { monitor, checks, totals });
         }
     }
-    Ok(packed)
+    packed
 }
 
 impl Tx {
@@ -75,13 +75,13 @@ impl Tx {
             let Some(hour) = hours.get_mut(&key).filter(|it| !it.checks.is_empty()) else {
                 continue;
             };
-            let mut entries = codec::unpack(&earlier)?;
-            entries.extend(codec::unpack(&hour.checks)?);
+            let mut entries = codec::unpack(&earlier);
+            entries.extend(codec::unpack(&hour.checks));
             hour.checks = codec::pack(&mut entries);
         }
         for (key, earlier) in self.blobs("totals FROM hourly_totals", &keys).await? {
             let Some(hour) = hours.get_mut(&key) else { continue };
-            hour.totals.merge(&codec::totals(&earlier)?);
+            hour.totals.merge(&codec::totals(&earlier));
         }
 
         let packs = hours.iter().filter(|(_, hour)| !hour.checks.is_empty());
@@ -105,7 +105,7 @@ impl Tx {
         }
         let keys = days.keys().copied().collect_vec();
         for (key, earlier) in self.blobs("totals FROM daily_totals", &keys).await? {
-            days.entry(key).or_default().merge(&codec::totals(&earlier)?);
+            days.entry(key).or_default().merge(&codec::totals(&earlier));
         }
         let rows = days.into_iter().map(|(key, day)| {
             let (encoded, all) = (codec::encode_totals(&day), day.into_totals(None));

@@ -82,10 +82,9 @@ impl Db {
         for shard in shards {
             let sql = "SELECT checks FROM journal WHERE shard = $1 ORDER BY id DESC LIMIT $2";
             let rows: Vec<Vec<u8>> = self.all(sql, params![shard, each]).await?;
-            let frames = rows.iter().flat_map(|row| codec::frames(row));
-            for frame in frames.filter_ok(|(id, _)| wanted.contains(id)) {
-                let (id, frame) = frame?;
-                let entry = codec::entry(frame)?;
+            for (id, entry) in
+                rows.iter().flat_map(|row| codec::entries(row, |id| wanted.contains(id)))
+            {
                 if let Some(millis) = entry.response_ms() {
                     let (count, sum) = sums.entry(keys::day(id, entry.at)).or_default();
                     (*count, *sum) = (*count + 1, *sum + u64::from(millis));
@@ -141,7 +140,7 @@ impl Db {
         let mut all: HashMap<_, BTreeMap<_, _>> = HashMap::new();
         for (key, totals) in self.packed_days::<Vec<u8>>("totals", ids, since, Time::MAX).await? {
             let (id, day) = keys::split_day(key);
-            all.entry(id).or_default().insert(day, codec::totals(&totals)?);
+            all.entry(id).or_default().insert(day, codec::totals(&totals));
         }
         let add = |id, it: Entry| {
             all.entry(id).or_default().entry(it.at.floor(DAY)).or_default().add(&it)
@@ -189,7 +188,7 @@ impl Db {
         let hours = successors(Some(first.floor(HOUR)), |hour| Some(*hour + HOUR));
         let hours = hours.take_while(|hour| *hour <= last).map(|hour| keys::hour(monitor, hour));
         let rows = self.blobs("totals FROM hourly_totals", &hours.collect_vec()).await?;
-        rows.iter().map(|(key, it)| Ok((keys::start_of_hour(*key), codec::totals(it)?))).collect()
+        Ok(rows.iter().map(|(key, it)| (keys::start_of_hour(*key), codec::totals(it))).collect())
     }
 
     pub(super) async fn blobs(

@@ -1,6 +1,7 @@
 //! Monitors as they are configured. What they find is in `states` and `history`.
 
 mod links;
+mod private_words;
 mod search;
 
 use std::collections::HashMap;
@@ -15,6 +16,7 @@ use serde_json::{Map, Value};
 pub use self::links::{ChannelLink, Links, TagLink};
 pub use self::search::{Filter, Standing};
 pub(crate) use self::search::{STATUS, WITH_STATES};
+use crate::rows::among;
 use crate::sql::{Param, Record, ToSql};
 use crate::{Db, Json, Result, Sealed, Tx};
 
@@ -61,17 +63,17 @@ pub struct Entry {
     pub shown: Map<String, Value>,
     pub sealed: Sealed,
     pub push_digest: Option<[u8; 32]>,
-    /// What public text must not hold, if anything.
-    pub private_words: Option<Sealed>,
+    /// What public text must not hold.
+    pub private_words: Vec<String>,
 }
 
 const WRITTEN: &str = "key, revision, name, name_key, description, monitor_type, target, active, \
-    paused_by_document, sort_order, source, updated_at, push_digest, search_text, private_words, \
+    paused_by_document, sort_order, source, updated_at, push_digest, search_text, \
     rules, shown, sealed";
 
 impl Entry {
     /// `first`, and then the columns of [`WRITTEN`].
-    fn row(&self, first: impl ToSql, revision: i64, now: Time) -> [Param<'static>; 19] {
+    fn row(&self, first: impl ToSql, revision: i64, now: Time) -> [Param<'static>; 18] {
         let search_text = format!("{}\n{}\n{}", self.name, self.target, self.description);
         row![
             first,
@@ -89,7 +91,6 @@ impl Entry {
             now,
             self.push_digest,
             search_text.to_lowercase(),
-            self.private_words,
             Json(self.rules),
             Json(&self.shown),
             self.sealed
@@ -163,8 +164,9 @@ impl Db {
         self.all(&sql, params![Json(ids), most]).await
     }
 
-    pub async fn monitor_label(&mut self, id: MonitorId) -> Result<Option<Label>> {
-        self.find("monitors", "id", id).await
+    pub async fn monitor_labels_of(&mut self, ids: &[MonitorId]) -> Result<Vec<Label>> {
+        let (among, ids) = among(ids);
+        self.all(&format!("SELECT {} FROM monitors WHERE id {among}", Label::COLUMNS), &ids).await
     }
 
     /// The one with this key, and at least those whose names are [`loosely`] this.
@@ -172,11 +174,6 @@ impl Db {
         let sql =
             format!("SELECT {} FROM monitors WHERE key = $1 OR name_key = $2", Label::COLUMNS);
         self.all(&sql, params![name, name_key(name)]).await
-    }
-
-    pub async fn private_words(&mut self) -> Result<Vec<(MonitorId, Sealed)>> {
-        let sql = "SELECT id, private_words FROM monitors WHERE private_words IS NOT NULL";
-        self.all(sql, params![]).await
     }
 }
 
@@ -188,18 +185,18 @@ impl Tx {
         let ids: Vec<(String, MonitorId)> =
             self.insert_all(&head, rows, "RETURNING key, id").await?;
         let ids: HashMap<_, _> = ids.into_iter().collect();
-        Ok(entries.iter().map(|entry| ids[&entry.key]).collect())
+        let ids = entries.iter().map(|entry| ids[&entry.key]).collect_vec();
+        self.add_private_words(ids.iter().copied().zip(entries).collect()).await?;
+        Ok(ids)
     }
 
     pub async fn replace_monitor(&mut self, id: MonitorId, entry: &Entry, now: Time) -> Result<()> {
         let row = entry.row(id, self.revision(), now);
         let places = (2..=row.len()).map(|place| format!("${place}")).join(", ");
         let sql = format!("UPDATE monitors SET ({WRITTEN}) = ({places}) WHERE id = $1");
-        self.execute(&sql, &row).await.map(drop)
-    }
-
-    pub async fn set_monitor_key(&mut self, id: MonitorId, key: &str) -> Result<()> {
-        self.execute("UPDATE monitors SET key = $2 WHERE id = $1", params![id, key]).await.map(drop)
+        self.execute(&sql, &row).await?;
+        self.execute("DELETE FROM private_words WHERE monitor_id = $1", params![id]).await?;
+        self.add_private_words(vec![(id, entry)]).await
     }
 
     /// Marks these as edited, when only their links changed.

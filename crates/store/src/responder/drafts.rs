@@ -80,8 +80,7 @@ impl Db {
     }
 
     pub async fn draft(&mut self, id: DraftId) -> Result<Option<Draft>> {
-        let sql = format!("SELECT {} FROM drafts WHERE id = $1", Draft::COLUMNS);
-        self.optional(&sql, params![id]).await
+        self.find("drafts", "id", id).await
     }
 }
 

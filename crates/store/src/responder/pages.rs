@@ -1,19 +1,13 @@
 //! What the responder reads of Belfry's own pages.
 
 use belfry_domain::Time;
-use belfry_domain::id::{IncidentId, MonitorId, PageId};
+use belfry_domain::id::{IncidentId, PageId};
 
 use crate::incidents::Incident;
 use crate::sql::Record;
 use crate::{Db, Json, Result};
 
 impl Db {
-    /// Every pair of a page and a monitor that it shows.
-    pub async fn placements(&mut self) -> Result<Vec<(PageId, MonitorId)>> {
-        let sql = "SELECT page_id, monitor_id FROM components WHERE monitor_id IS NOT NULL";
-        self.all(sql, params![]).await
-    }
-
     /// A page's incidents that are open, are `asked` for, or changed `since`, oldest first.
     pub async fn live_incidents(
         &mut self,

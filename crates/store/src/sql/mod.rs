@@ -15,7 +15,7 @@ use std::path::PathBuf;
 use itertools::Itertools;
 
 pub use self::catalogue::quoted;
-pub use self::values::{FromRow, FromSql, Json, Param, Record, Row, ToSql, Value};
+pub use self::values::{FromRow, FromSql, Json, Param, Record, Row, Salvaged, ToSql, Value};
 use crate::Result;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -148,9 +148,9 @@ impl Connection {
         .await
     }
 
-    /// On SQLite, holding the write transaction already does.
-    pub async fn exclude_other_migrations(&mut self) -> Result<()> {
-        self.on_postgres("SELECT pg_advisory_xact_lock(hashtext('belfry migrations'))").await
+    /// Waits for other transactions that have said `name`. On SQLite, being the writer already does.
+    pub async fn take_turns(&mut self, name: &'static str) -> Result<()> {
+        self.on_postgres(&format!("SELECT pg_advisory_xact_lock(hashtext('{name}'))")).await
     }
 
     async fn on_postgres(&mut self, script: &str) -> Result<()> {

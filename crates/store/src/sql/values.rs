@@ -10,6 +10,7 @@ use belfry_domain::{Cause, Time};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use crate::error::salvage;
 use crate::{Error, Result};
 
 /// A statement's parameters: `params![id, name]`.
@@ -254,5 +255,25 @@ impl<T: Serialize> ToSql for Json<T> {
 impl<T: DeserializeOwned + Send> FromSql for Json<T> {
     fn from_sql(value: Value) -> Result<Self> {
         serde_json::from_str(&String::from_sql(value)?).map(Self).map_err(Error::unreadable)
+    }
+}
+
+/// JSON that a loop reads for many monitors at once. None if it is damaged.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Salvaged<T>(pub Option<T>);
+
+impl<T: Serialize> ToSql for Salvaged<T> {
+    fn to_sql(&self) -> Param<'_> {
+        Json(&self.0).to_owned_sql()
+    }
+
+    fn null() -> Param<'static> {
+        Param::Text(None)
+    }
+}
+
+impl<T: DeserializeOwned + Send> FromSql for Salvaged<T> {
+    fn from_sql(value: Value) -> Result<Self> {
+        Ok(Self(salvage(Json::from_sql(value)).map(|Json(it)| it)))
     }
 }

@@ -9,8 +9,7 @@ use belfry_domain::uptime::Timeline;
 use belfry_domain::{Cause, Time};
 use itertools::Itertools;
 
-use super::LISTED;
-use crate::rows::among;
+use crate::rows::{LISTED, among};
 use crate::sql::Record;
 use crate::{Db, Json, Result, Slice, Tx};
 

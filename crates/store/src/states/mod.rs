@@ -17,8 +17,8 @@ pub use self::events::StoredEvent;
 pub use self::progress::OpenTrouble;
 pub use self::reports::StoredReport;
 use crate::monitors::{STATUS, WITH_STATES};
-use crate::rows::replacing;
-use crate::{Db, Json, Result, Tx};
+use crate::rows::{LISTED, replacing};
+use crate::{Db, Json, Result, Salvaged, Tx};
 
 /// All that is remembered of a monitor between its checks.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -40,8 +40,6 @@ record! {
     }
 }
 
-const LISTED: &str = "IN (SELECT value FROM json_each($1))";
-
 impl Db {
     /// Of those that exist.
     pub async fn statuses(&mut self, ids: &[MonitorId]) -> Result<HashMap<MonitorId, Status>> {
@@ -60,16 +58,16 @@ impl Db {
     /// A monitor that has had no check may have no entry.
     pub async fn kept(&mut self, ids: &[MonitorId]) -> Result<HashMap<MonitorId, Kept>> {
         let sql = format!("SELECT monitor_id, kept FROM machine_states WHERE monitor_id {LISTED}");
-        let rows: Vec<(MonitorId, Json<Kept>)> = self.all(&sql, params![Json(ids)]).await?;
-        Ok(rows.into_iter().map(|(id, Json(kept))| (id, kept)).collect())
+        let rows: Vec<(MonitorId, Salvaged<Kept>)> = self.all(&sql, params![Json(ids)]).await?;
+        Ok(rows.into_iter().filter_map(|(id, kept)| Some((id, kept.0?))).collect())
     }
 
     pub async fn failing(&mut self) -> Result<Failing> {
         let sql = "SELECT id, name, failing_place FROM monitor_states
                    JOIN monitors ON id = monitor_id WHERE failing_place IS NOT NULL";
         let mut failing = Failing::default();
-        for (id, name, Json(place)) in self.all::<(_, String, _)>(sql, params![]).await? {
-            failing.insert(id, &name, place);
+        for (id, name, Salvaged(place)) in self.all::<(_, String, _)>(sql, params![]).await? {
+            place.into_iter().for_each(|place| failing.insert(id, &name, place));
         }
         Ok(failing)
     }

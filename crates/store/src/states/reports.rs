@@ -3,13 +3,13 @@
 use belfry_domain::id::MonitorId;
 use belfry_domain::status::Report;
 
-use crate::{Db, Json, Result, Tx};
+use crate::{Db, Json, Result, Salvaged, Tx};
 
 record! {
     pub struct StoredReport {
         pub id: i64,
         pub monitor_id: MonitorId,
-        pub report: Json<Report>,
+        pub report: Salvaged<Report>,
     }
 }
 

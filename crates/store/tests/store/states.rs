@@ -33,7 +33,7 @@ pub async fn watched(store: &Store, count: usize) -> Vec<MonitorId> {
         shown: <_>::default(),
         sealed: store.seal(&()),
         push_digest: None,
-        private_words: None,
+        private_words: Vec::new(),
     };
     let mut tx = store.edit().await.unwrap();
     let ids =

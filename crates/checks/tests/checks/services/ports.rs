@@ -3,7 +3,6 @@
 use std::net::SocketAddr;
 use std::sync::Arc;
 
-use belfry_domain::check::Outcome;
 use belfry_domain::check::{Blindness, Outcome};
 use belfry_domain::{Cause, Check};
 use futures_util::future::join_all;

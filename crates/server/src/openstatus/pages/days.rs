@@ -75,14 +75,12 @@ fn bucket(Day { start, uptime, .. }: &Day, totals: Option<&Totals>) -> Value {
     };
     let [ok, degraded, error] =
         totals.map_or([0; 3], |it| [it.up, it.degraded, it.pending + it.down]);
-    json!({
-        "day": start,
-        "count": ok + degraded + error,
-        "ok": ok,
-        "degraded": degraded,
-        "error": error,
-        "status": status,
-    })
+    let counts =
+        [("count", ok + degraded + error), ("ok", ok), ("degraded", degraded), ("error", error)];
+    // The wire leaves a zero out anyway, and there are thousands of these.
+    let counts =
+        counts.into_iter().filter(|(_, count)| *count > 0).map(|(name, it)| (name, it.into()));
+    [("day", json!(start)), ("status", status.into())].into_iter().chain(counts).collect()
 }
 
 fn published(snapshot: &Snapshot, component: ComponentId, since: Time) -> Vec<Value> {
