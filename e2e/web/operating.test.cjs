@@ -160,3 +160,31 @@ test("a time is typed in the reader's zone, and a plan is shown before it is app
   await says(page, "Applied");
   assert.equal((await world.api("GET", "/monitors?q=Nightly")).data.length, 1);
 });
+
+test("a plan that has changed since it was shown is not applied", async (t) => {
+  const page = await world.signIn(t, "ann", "settings/configuration");
+  await submit(page, { Document: "tags: [{ name: late, color: '#ff0000' }]" }, "Show the plan");
+  await page.locator(".plan", { hasText: "late" }).waitFor();
+  const { id } = await world.api("POST", "/tags", { name: "late", color: "#0000ff" });
+  await submit(page, {}, "Apply the plan");
+  await says(page, "the plan has changed");
+  const { data } = await world.api("GET", "/tags");
+  assert.equal(data.find((tag) => tag.id === id).color, "#0000ff");
+});
+
+test("the page editor keeps a pinned name, and a component that it renames", async (t) => {
+  const page = await world.signIn(t, "ann", "pages/new");
+  await submit(page, { Title: "障害情報" }, "Create the page");
+  await says(page, "The page is ready.");
+  const path = `/status-pages/${new URL(page.url()).pathname.split("/").pop()}`;
+  const { name } = await world.api("GET", "/monitors/1");
+  const sections = [{ monitors: [{ name: "Phones" }, { monitor: 1, name }] }];
+  const [phones, shop] = (await world.api("PATCH", path, { sections })).sections[0].components;
+
+  await page.reload();
+  await page.getByLabel("Public name").first().fill("Hotline");
+  await submit(page, {}, "Save");
+  await says(page, "Saved.");
+  const saved = (await world.api("GET", path)).sections[0].components;
+  assert.deepEqual(saved, [{ ...phones, name: "Hotline" }, shop]);
+});

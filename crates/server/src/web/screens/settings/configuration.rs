@@ -5,7 +5,7 @@ use axum::Router;
 use axum::routing::get;
 use belfry_net::random;
 use belfry_ops::config::{ApplyConfig, Deed, ExportConfig, Format, Plan};
-use belfry_ops::{Operation, Ops};
+use belfry_ops::{Error, Operation, Ops};
 use serde_json::json;
 
 use super::show;
@@ -44,11 +44,13 @@ async fn import(visit: Visit) -> Outcome {
         plan = apply(&visit, &mut form, false).await?;
         let changes = json!(plan.as_ref().map(|plan| &plan.changes)).to_string();
         let planned = hex::encode(random::digest([form.text("document"), &changes].concat()));
-        if form.was_sent_by(APPLY)
-            && form.text("planned") == planned
-            && let Some(plan) = apply(&visit, &mut form, true).await?
-        {
-            return Ok(visit.done("settings/configuration", format!("Applied: {plan}.")));
+        if form.was_sent_by(APPLY) && plan.is_some() {
+            if form.text("planned") != planned {
+                let reason = "nothing was applied, since the plan has changed; here is the new one";
+                form.keep::<()>(Err(Error::Conflict(reason.into())))?;
+            } else if let Some(plan) = apply(&visit, &mut form, true).await? {
+                return Ok(visit.done("settings/configuration", format!("Applied: {plan}.")));
+            }
         }
         form.values["planned"] = planned.into();
     }
