@@ -1,8 +1,8 @@
 //! Every operation, once: its input, output, permission, validation and audit.
 //!
 //! REST, MCP, the command line and the responder all come through [`Ops`], and the door
-//! decides only two things: MCP is shown no push token, and the responder is no person.
-//! [`catalogue`] lists them all.
+//! decides only three things: MCP is shown no push token, forms name monitors by key, and the
+//! responder is no person. [`catalogue`] lists them all.
 
 pub mod alerts;
 pub mod audit;

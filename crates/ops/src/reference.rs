@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use std::fmt;
 
 use belfry_domain::Problems;
+use belfry_domain::access::Door;
 use belfry_domain::id::{ChannelId, MonitorId};
 use belfry_domain::text::loosely;
 use belfry_store::Db;
@@ -13,7 +14,7 @@ use itertools::{Either, Itertools};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
 
-use crate::Result;
+use crate::{Result, Writing};
 
 const MOST_LOOKED_UP_SINGLY: usize = 200;
 
@@ -145,10 +146,14 @@ impl Directory<MonitorId> {
         directory
     }
 
-    /// Outside a document, a key that is now another monitor's name could mean either.
-    pub fn in_use(labels: &[Label], is_document: bool) -> Self {
+    /// Documents and the web app's forms go by keys. From anyone else, a key that is now another
+    /// monitor's name could mean either.
+    pub fn in_use(labels: &[Label], cx: &Writing<'_>) -> Self {
         let mut directory = Self::of_labels(labels);
-        let names: HashSet<_> = labels.iter().filter(|_| !is_document).map(|it| &it.name).collect();
+        if cx.is_document || cx.actor.door == Door::Web {
+            return directory;
+        }
+        let names: HashSet<_> = labels.iter().map(|it| &it.name).collect();
         for label in labels.iter().filter(|it| it.key != it.name && names.contains(&it.key)) {
             directory.names.insert(label.key.clone(), None);
         }

@@ -35,15 +35,15 @@ pub fn restore(input: &mut Value, stored: &Value) {
 fn origins(items: &[Value], stored: &[Value]) -> Vec<(usize, usize)> {
     let masked = items.iter().positions(|item| item.to_string().contains(MASK));
     let mut pairs = iproduct!(masked, 0..stored.len()).collect_vec();
-    pairs.retain(|&(place, origin)| {
-        place == origin || goes_as_before(&items[place], &stored[origin])
-    });
     pairs.sort_by_cached_key(|&(place, origin)| {
         (Reverse(likeness(&items[place], &stored[origin])), place.abs_diff(origin))
     });
     let (mut placed, mut taken) = (HashSet::new(), HashSet::new());
     pairs.retain(|(place, origin)| {
         !placed.contains(place) && taken.insert(*origin) && placed.insert(*place)
+    });
+    pairs.retain(|&(place, origin)| {
+        place == origin || goes_as_before(&items[place], &stored[origin])
     });
     pairs
 }
@@ -92,6 +92,6 @@ mod tests {
         let stored = json!([step("/a", "x", "one"), step("/b", "y", "two")]);
         let mut input = json!([step("/a", "y", MASK), step("/b", "x", MASK)]);
         restore(&mut input, &stored);
-        assert_eq!([&input[0]["key"], &input[1]["key"]], ["one", "two"]);
+        assert_eq!([&input[0]["key"], &input[1]["key"]], [MASK; 2]);
     }
 }

@@ -4,7 +4,6 @@ use std::net::SocketAddr;
 use std::time::{Duration, SystemTime};
 
 use belfry_domain::alert::Mail;
-use belfry_domain::time::MINUTE;
 use belfry_domain::{Problems, Time, word_enum};
 use belfry_net::{Chooser, Family, Host};
 use lettre::message::header::{self, ContentType, HeaderName, HeaderValue};
@@ -24,7 +23,7 @@ use crate::sender::TIMEOUT;
 use crate::{Error, Message, Sender};
 
 /// How long an alert is tried again for a recipient who is refused for now, before the others get it.
-const WAIT_FOR_ALL: Duration = MINUTE.saturating_mul(3);
+const WAIT_FOR_ALL: Duration = Duration::from_secs(45);
 
 /// Sends plain-text mail through an SMTP server. Status pages can mail their subscribers through it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -65,9 +65,10 @@ impl Names {
     }
 
     /// Enough for one window.
-    pub async fn load_for(db: &mut Db, fields: &WindowFields) -> Result<Self> {
-        let labels = labels_for(db, fields.purpose.monitor_ids.iter().collect()).await?;
-        Self::with(db, Directory::in_use(&labels, false)).await
+    pub async fn load_for(cx: &mut Writing<'_>, fields: &WindowFields) -> Result<Self> {
+        let labels = labels_for(&mut cx.tx, fields.purpose.monitor_ids.iter().collect()).await?;
+        let monitors = Directory::in_use(&labels, cx);
+        Self::with(&mut cx.tx, monitors).await
     }
 
     async fn with(db: &mut Db, monitors: Directory<MonitorId>) -> Result<Self> {

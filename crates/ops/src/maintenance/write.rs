@@ -148,7 +148,7 @@ async fn save(
 ) -> Result<Done<WindowView>> {
     let notify = notify.unwrap_or(false);
     cx.actor.require_notify(notify)?;
-    let names = Names::load_for(&mut cx.tx, &fields).await?;
+    let names = Names::load_for(cx, &fields).await?;
     let window = fields.save(cx, old, &names).await?;
     if notify {
         cx.announce_maintenance(&window).await?;

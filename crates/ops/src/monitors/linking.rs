@@ -176,7 +176,7 @@ struct Known {
 
 impl Known {
     async fn load(cx: &mut Writing<'_>, labels: &[Label]) -> Result<Self> {
-        let (monitors, db) = (Directory::in_use(labels, cx.is_document), &mut cx.tx);
+        let (monitors, db) = (Directory::in_use(labels, cx), &mut cx.tx);
         let defaults = db.channel_labels().await?.into_iter().filter(|(.., default)| *default);
         let tags = db.tags(Slice::ALL).await?;
         Ok(Self {

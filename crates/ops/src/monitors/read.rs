@@ -79,7 +79,7 @@ pub struct ListMonitorNames {
 pub struct MonitorName {
     pub id: MonitorId,
     pub name: String,
-    /// Its name, unless that has changed or was taken.
+    /// Its name, unless that has changed or was taken. In a form it always refers to this monitor.
     pub key: String,
     pub is_group: bool,
 }

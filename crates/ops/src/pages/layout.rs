@@ -112,7 +112,7 @@ pub(super) async fn set(
 ) -> Result<()> {
     let old = load(&mut cx.tx, page).await?;
     let labels = labels_for(&mut cx.tx, monitors_of(sections).collect()).await?;
-    let layout = resolve(sections, &old, &Directory::in_use(&labels, cx.is_document))?;
+    let layout = resolve(sections, &old, &Directory::in_use(&labels, cx))?;
     save(cx, page, &layout).await
 }
 

@@ -145,7 +145,7 @@ impl<'a> Control<'a> {
     /// A single-line control would drop a value's line breaks.
     fn is_long(&self) -> bool {
         matches!(self.field.kind, Kind::LongText | Kind::Lines | Kind::Pairs)
-            || self.text().contains('\n')
+            || self.text().contains(['\r', '\n'])
     }
 
     /// In UTC, to the minute. The script moves it to the reader's zone.

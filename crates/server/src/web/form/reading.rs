@@ -34,7 +34,7 @@ pub fn read(
 /// A control cannot hold every text: a browser changes its line breaks, and a blank reads as nothing.
 fn is_untouched(field: &Field, initial: &str, posted: Option<&str>) -> bool {
     matches!(field.kind, Kind::Text | Kind::LongText)
-        && posted == Some(&initial.replace("\r\n", "\n"))
+        && posted == Some(&initial.replace("\r\n", "\n").replace('\r', "\n"))
 }
 
 fn read_one(field: &Field, path: &str, posted: &Entries, initial: &Value) -> Value {

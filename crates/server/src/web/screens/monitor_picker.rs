@@ -5,7 +5,6 @@ use std::collections::HashMap;
 use belfry_domain::id::MonitorId;
 use belfry_ops::Error;
 use belfry_ops::monitors::{ListMonitorNames, MonitorName};
-use itertools::Itertools;
 use serde_json::Value;
 
 use crate::web::form::{Field, Kind};
@@ -23,15 +22,7 @@ impl MonitorPicker {
     /// It can find the `chosen` ones, however many monitors there are.
     pub async fn load(visit: &Visit, chosen: Vec<MonitorId>) -> Result<Self, Error> {
         // Enough to tell that there are too many, also when a form leaves its own monitor out.
-        let mut monitors =
-            visit.query(ListMonitorNames { most: MOST_LISTED + 2, ids: chosen }).await?;
-        // A key that has become another monitor's name would be refused as ambiguous.
-        let names = monitors.iter().map(|it| it.name.clone()).counts();
-        for monitor in monitors.iter_mut().filter(|it| names[&it.name] == 1) {
-            if names.contains_key(&monitor.key) {
-                monitor.key.clone_from(&monitor.name);
-            }
-        }
+        let monitors = visit.query(ListMonitorNames { most: MOST_LISTED + 2, ids: chosen }).await?;
         Ok(Self { places: monitors.iter().map(|it| it.id).zip(0..).collect(), monitors })
     }
 
