@@ -21,6 +21,7 @@ pub(super) struct Courier {
     pub store: Store,
     pub clock: Clock,
     pub sender: Sender,
+    pub lane: LaneId,
     /// On its lane.
     pub lease: Lease,
     pub stop: CancellationToken,
@@ -28,9 +29,9 @@ pub(super) struct Courier {
 
 impl Courier {
     /// Returns when the lane is empty, must wait, or has passed to another node.
-    pub async fn serve(self, id: LaneId) -> Result<()> {
+    pub async fn serve(self) -> Result<()> {
         let served = async {
-            self.empty(id).await?;
+            self.empty().await?;
             let mut tx = self.store.write_routine().await?;
             tx.release(&self.lease).await?;
             tx.commit().await
@@ -41,7 +42,8 @@ impl Courier {
         }
     }
 
-    async fn empty(&self, id: LaneId) -> Result<()> {
+    async fn empty(&self) -> Result<()> {
+        let id = self.lane;
         while !self.stop.is_cancelled() {
             let (mut db, now) = (self.store.read().await?, self.clock.now());
             let lane = db.lane(id).await?.filter(|lane| lane.due_at.is_some_and(|due| due <= now));
@@ -77,6 +79,7 @@ impl Courier {
 
     async fn fenced(&self, mut tx: Tx) -> Result<Tx> {
         tx.renew(&self.lease, self.clock.now() + LEASE_TIME).await?;
+        tx.keep_owner_of(self.lane).await?;
         Ok(tx)
     }
 

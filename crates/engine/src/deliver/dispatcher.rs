@@ -142,9 +142,9 @@ impl Dispatcher {
         for (lane, lease) in claimed {
             let (store, clock) = (self.store.clone(), self.clock.clone());
             let (sender, stop) = (self.sender.clone(), self.stop.clone());
-            let courier = Courier { store, clock, sender, lease, stop };
+            let courier = Courier { store, clock, sender, lane: lane.id, lease, stop };
             self.busy.insert(lane.id, lane);
-            self.serving.spawn(async move { courier.serve(lane.id).await.map(|()| lane.id) });
+            self.serving.spawn(async move { courier.serve().await.map(|()| lane.id) });
         }
         Ok(())
     }

@@ -132,6 +132,19 @@ impl Tx {
         Ok(claimed)
     }
 
+    /// Call it before changing a lane. Deleting its channel or subscriber locks that first and the
+    /// lane second, and the other order would deadlock.
+    pub async fn keep_owner_of(&mut self, lane: LaneId) -> Result<()> {
+        for (table, owner) in [("channels", "channel_id"), ("subscribers", "subscriber_id")] {
+            let sql = format!(
+                "SELECT 1 FROM {table} WHERE id = (SELECT {owner} FROM lanes WHERE id = $1) {}",
+                self.sql.keeping_rows()
+            );
+            self.all::<i64>(&sql, params![lane]).await?;
+        }
+        Ok(())
+    }
+
     /// Sets when the lane is next served and where its next message ends. An empty lane rests.
     pub async fn schedule_lane(
         &mut self,

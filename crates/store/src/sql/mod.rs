@@ -124,6 +124,14 @@ impl Connection {
         }
     }
 
+    /// Ends a query whose rows must not be deleted before this transaction ends.
+    pub fn keeping_rows(&self) -> &'static str {
+        match self {
+            Self::Sqlite(_) => "",
+            Self::Postgres(_) => "FOR KEY SHARE",
+        }
+    }
+
     /// Runs a schema script.
     pub async fn define(&mut self, script: &str) -> Result<()> {
         let with = |id, bytes| script.replace("{id}", id).replace("{bytes}", bytes);
