@@ -22,7 +22,7 @@ async fn a_channel_can_be_deleted_while_an_attempt_on_it_is_recorded() {
     };
     let mut tx = store.edit().await.unwrap();
     let channel = tx.insert_channel(&channel, now).await.unwrap();
-    let alert = Alert::notice(Event::Notice, "key".into(), "Title", String::new(), now);
+    let alert = Alert::notice(Event::Notice, "key", "Title", "", now);
     tx.queue_alerts(&[(channel, alert)], now).await.unwrap();
     let wanted = Wanted { now, busy: Vec::new(), most_subscribers: 0 };
     let lane = tx.due_lanes(&wanted).await.unwrap()[0].id;
