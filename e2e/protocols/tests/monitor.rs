@@ -89,6 +89,12 @@ impl Monitor {
         check
     }
 
+    pub async fn cannot_look(&self, saying: &str) {
+        let check = self.check().await;
+        let is_right = matches!(check.outcome, Outcome::Blind(_)) && check.message.contains(saying);
+        assert!(is_right, "{:?}: not blind, saying {saying}: {check:#?}", self.fields);
+    }
+
     /// Waits for a server that is starting.
     pub async fn comes_up(&self, server: &mut Server) {
         let started = Instant::now();

@@ -77,10 +77,11 @@ async fn domain_expiry() {
     };
     let monitor = asking(PASSWORD);
     monitor.comes_up(&mut server).await;
-    asking("hush-wrong").fails(Cause::AuthRejected, "Asking the registry").await;
+    asking("hush-wrong").cannot_look("Asking the registry: HTTP 401").await;
     monitor.at("none.test").fails(Cause::Reported, "No registry knows").await;
     monitor.leaks_nothing().await;
-    monitor.goes_down_with(&mut server).await;
+    drop(server);
+    monitor.cannot_look("Asking the registry").await;
 }
 
 #[tokio::test]
