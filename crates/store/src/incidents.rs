@@ -4,7 +4,8 @@ use belfry_domain::Time;
 use belfry_domain::id::{ComponentId, IncidentId, PageId, UpdateId};
 use belfry_domain::incident::{Impact, Severity, Stage};
 
-use crate::sql::Record;
+use crate::rows::LISTED;
+use crate::sql::{Param, Record};
 use crate::{Db, Json, Result, Slice, Tx};
 
 record! {
@@ -94,12 +95,7 @@ impl Db {
         &mut self,
         ids: &[IncidentId],
     ) -> Result<Vec<(IncidentId, Incident)>> {
-        let sql = format!(
-            "SELECT id, {} FROM incidents
-             WHERE id IN (SELECT value FROM json_each($1)) ORDER BY id DESC",
-            Incident::COLUMNS
-        );
-        self.all(&sql, params![Json(ids)]).await
+        self.incidents_where(&format!("id {LISTED}"), params![Json(ids)]).await
     }
 
     pub async fn incidents_created_at(
@@ -107,11 +103,7 @@ impl Db {
         page: PageId,
         at: Time,
     ) -> Result<Vec<(IncidentId, Incident)>> {
-        let sql = format!(
-            "SELECT id, {} FROM incidents WHERE page_id = $1 AND created_at = $2 ORDER BY id DESC",
-            Incident::COLUMNS
-        );
-        self.all(&sql, params![page, at]).await
+        self.incidents_where("page_id = $1 AND created_at = $2", params![page, at]).await
     }
 
     /// Newest first: those that have been open since `since`, and the latest fifty in any case.
@@ -120,14 +112,23 @@ impl Db {
         page: PageId,
         since: Time,
     ) -> Result<Vec<(IncidentId, Incident)>> {
-        let sql = format!(
-            "SELECT id, {} FROM incidents WHERE page_id = $1 AND (
-                 resolved_at IS NULL OR resolved_at >= $2
-                 OR id IN (SELECT id FROM incidents WHERE page_id = $1 ORDER BY id DESC LIMIT 50)
-             ) ORDER BY id DESC",
-            Incident::COLUMNS
-        );
-        self.all(&sql, params![page, since]).await
+        let test = "page_id = $1 AND (resolved_at IS NULL OR resolved_at >= $2
+                    OR id IN (SELECT id FROM incidents WHERE page_id = $1 ORDER BY id DESC LIMIT 50))";
+        self.incidents_where(test, params![page, since]).await
+    }
+
+    /// Newest first.
+    async fn incidents_where(
+        &mut self,
+        test: &str,
+        with: &[Param<'_>],
+    ) -> Result<Vec<(IncidentId, Incident)>> {
+        let columns = Incident::COLUMNS;
+        self.all(
+            &format!("SELECT id, {columns} FROM incidents WHERE {test} ORDER BY id DESC"),
+            with,
+        )
+        .await
     }
 
     /// Oldest first.
